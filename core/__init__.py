@@ -1,0 +1,1 @@
+"""Regions, images, videos and errors: what every other part shares."""

@@ -1,0 +1,61 @@
+"""Listing folders, and writing files that are never seen half-written."""
+
+import os
+import re
+import uuid
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from natsort import natsort_keygen, ns
+
+_natural = natsort_keygen(alg=ns.IGNORECASE)
+
+
+def _visible(folder: Path) -> list[os.DirEntry[str]]:
+    if not folder.is_dir():
+        return []
+    entries = [entry for entry in os.scandir(folder) if not entry.name.startswith((".", "__MACOSX"))]
+    return sorted(entries, key=lambda entry: (_natural(entry.name.rsplit(".", 1)[0]), entry.name))
+
+
+def files_in(folder: Path, suffixes: Collection[str]) -> list[Path]:
+    """A folder's files of these types, in any letter case and in natural order, without hidden ones."""
+    endings = tuple(suffixes)
+    return [folder / e.name for e in _visible(folder) if e.name.lower().endswith(endings) and not e.is_dir()]
+
+
+def folders_in(folder: Path) -> list[Path]:
+    return [folder / entry.name for entry in _visible(folder) if entry.is_dir()]
+
+
+def number_in(stem: str) -> int | None:
+    """The last run of digits in a name."""
+    digits = re.findall(r"[0-9]+", stem)
+    return int(digits[-1]) if digits else None
+
+
+def loosely(name: str) -> str:
+    """A name without what differs between copies of a dataset: letter case and the choice of separator."""
+    return re.sub(r"[-_./ ]", "-", name.lower())
+
+
+def read_text(path: Path) -> str:
+    return path.read_text(encoding="utf-8-sig", errors="replace")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A draft to write, which takes the place of `path` only if the block finishes."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{uuid.uuid4().hex}{path.suffix}")
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8", newline="")

@@ -1,0 +1,162 @@
+"""Reading and writing frames and masks."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image, ImageOps
+
+from figtrack.core.arrays import Array, Frame, Mask, Shape
+from figtrack.core.errors import InputError
+from figtrack.core.files import files_in
+
+IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm", ".gif")
+MAX_PIXELS = 8192 * 4320  # full-format 8K
+VOID = 255  # in a label map: not annotated
+LARGEST_GREY_LABEL = 63  # a lossless grey image with nothing brighter holds labels, not shades
+ORIENTATION = 0x0112  # the EXIF tag; values from 5 up swap width and height
+
+
+def images_in(folder: Path) -> list[Path]:
+    return files_in(folder, IMAGE_SUFFIXES)
+
+
+def check_size(path: Path, width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        raise InputError(f"{path} is {width}×{height}, over the limit of 8192×4320 pixels (8K). Scale it down.")
+
+
+def size_mismatch(what: object, shape: Shape, expected: Shape, other: str) -> InputError:
+    return InputError(
+        f"{what} is {shape[1]}×{shape[0]} but {other} is {expected[1]}×{expected[0]}. Give them one size."
+    )
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Image.Image]:
+    try:
+        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+            image = Image.open(path)
+        with image:
+            check_size(path, *image.size)
+            yield image
+    except InputError:
+        raise
+    except Image.DecompressionBombError as error:
+        raise InputError(f"{path} is over the limit of 8192×4320 pixels (8K). Scale it down.") from error
+    except FileNotFoundError as error:
+        raise InputError(f"{path} does not exist. Check the path.") from error
+    except (OSError, SyntaxError, ValueError) as error:
+        raise InputError(f"{path} is truncated, corrupt or not an image ({error}). Replace it.") from error
+
+
+def _turn(image: Image.Image) -> int:
+    """How a camera says its photograph should be turned; 1 is not at all."""
+    return int(image.getexif().get(ORIENTATION, 1)) if "exif" in image.info else 1
+
+
+def image_shape(path: Path) -> tuple[int, int]:
+    """An image's height and width, from its header alone."""
+    with _opened(path) as image:
+        return image.size if _turn(image) >= 5 else image.size[::-1]
+
+
+def read_frame(path: Path) -> Frame:
+    """Any image as 8-bit RGB, upright."""
+    with _opened(path) as image:
+        if _turn(image) != 1:
+            ImageOps.exif_transpose(image, in_place=True)
+        if image.mode.startswith("I"):  # Pillow would clip 16-bit grey at 255
+            return np.repeat((np.asarray(image) >> 8).astype(np.uint8)[..., None], 3, axis=2)
+        return np.array(image if image.mode == "RGB" else image.convert("RGB"))
+
+
+def read_labels(path: Path) -> Array:
+    """A mask file as uint8 labels, or as booleans if it is a picture of one object. docs/scores.md gives the rule."""
+    with _opened(path) as image:
+        if image.mode == "P":
+            return _palette_labels(image)
+        lossless = image.format != "JPEG"
+        if image.mode.startswith("I"):
+            deep = np.asarray(image)
+            return _grey_labels((deep >> 8 if deep.max() > 255 else deep).astype(np.uint8), lossless)
+        if image.mode in ("1", "L"):
+            return _grey_labels(np.asarray(image if image.mode == "L" else image.convert("L")), lossless)
+        return _colour_labels(np.asarray(image.convert("RGBA")), lossless, path)
+
+
+def _palette_labels(image: Image.Image) -> Array:
+    indices = np.asarray(image)
+    colours = np.reshape(image.getpalette() or [], (-1, 3))[: int(indices.max()) + 1]
+    if len(colours) > indices.max() and (colours == colours[:, :1]).all() and colours.max() >= 128:
+        # A grey picture that an optimiser has paletted: its indices are in no particular order.
+        return _grey_labels(colours[:, 0].astype(np.uint8)[indices], lossless=True)
+    return indices
+
+
+def _grey_labels(grey: Array, lossless: bool) -> Array:
+    return grey if lossless and grey.max() <= LARGEST_GREY_LABEL else grey >= 128
+
+
+def _colour_labels(rgba: Array, lossless: bool, path: Path) -> Array:
+    rgb, opaque = rgba[..., :3], rgba[..., 3] >= 128
+    if not opaque.all():
+        if not rgb[opaque].any():  # drawn in black on nothing
+            return np.asarray(opaque)
+        rgb = rgb * opaque[..., None]
+    grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
+    if grey.max() >= 128 or (rgb == rgb[..., :1]).all():
+        return _grey_labels(grey, lossless)
+    painted = rgb.any(axis=2)
+    colours = rgb[painted]
+    if (colours != colours[0]).any():
+        raise InputError(
+            f"{path} has several dark colours, so which is the target is unclear. "
+            "Save it as a palette PNG, or as white on black."
+        )
+    return np.asarray(painted)
+
+
+def objects_in(labels: Array) -> tuple[int, ...]:
+    """The labels in a map, without background and void."""
+    counts = cv2.calcHist([labels.view(np.uint8)], [0], None, [256], [0, 256]).ravel()
+    return tuple(label for label in range(1, VOID) if counts[label])
+
+
+def read_masks(path: Path, objects: tuple[int, ...] = ()) -> list[Mask]:
+    """The mask of each labelled object; with none named, one mask of all that is not background."""
+    labels = read_labels(path)
+    if not objects:
+        return [labels.astype(bool, copy=False)]
+    if labels.dtype == bool and len(objects) > 1 and labels.any():
+        raise InputError(f"{path} shows one object, not {len(objects)} labelled ones. Save it as a palette PNG.")
+    return [labels == label for label in objects]
+
+
+def write_grey(path: Path, levels: Array) -> None:
+    """Save 8-bit levels as a PNG, tuned for the long runs in a mask."""
+    options = (cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE)
+    path.write_bytes(cv2.imencode(".png", levels, options)[1].data)
+
+
+def write_mask(path: Path, mask: Mask) -> None:
+    """Save one object as DAVIS 2016 does: 255 on 0."""
+    write_grey(path, mask.view(np.uint8) * np.uint8(255))
+
+
+def write_labels(path: Path, labels: Array) -> None:
+    """Save several objects as DAVIS 2017 does: indices into the PASCAL VOC palette."""
+    image = Image.fromarray(labels)
+    image.putpalette(_PALETTE)
+    image.save(path, compress_level=1)
+
+
+# Bits 0, 3, 6 of a label go to the top of red; 1, 4, 7 to green; 2, 5 to blue.
+_PALETTE = bytes(
+    sum((label >> (3 * bit + channel) & 1) << (7 - bit) for bit in range(3))
+    for label in range(256)
+    for channel in range(3)
+)

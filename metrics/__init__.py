@@ -1,0 +1,1 @@
+"""Pure functions from arrays to scores. docs/scores.md states the rules."""
