@@ -1,0 +1,1 @@
+"""Datasets: one small layout each, over shared reading, checking and downloading."""

@@ -1,0 +1,70 @@
+"""The Online Tracking Benchmark (Wu, Lim and Yang, 2013): boxes only."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import ClassVar
+
+from figtrack.core.boxfile import read_boxes
+from figtrack.core.errors import InputError
+from figtrack.core.files import files_in, number_in, read_text
+from figtrack.core.images import images_in
+from figtrack.core.video import ImageFrames
+from figtrack.datasets.layout import Layout, Source, published_splits
+from figtrack.datasets.model import Clip
+from figtrack.datasets.reading import build_clip, names_in
+
+# The numbers of the images that the benchmark uses, where that is not all of them.
+SPANS = {
+    "david": range(300, 771),
+    "diving": range(1, 216),
+    "football1": range(1, 75),
+    "freeman3": range(1, 461),
+    "freeman4": range(1, 284),
+    "tiger1": range(6, 355),
+}
+
+
+def _box_files(home: Path) -> list[Path]:
+    return [path for path in files_in(home, [".txt"]) if path.name.lower().startswith("groundtruth_rect")]
+
+
+class Otb(Layout):
+    title = "OTB"
+    looks_like = "<Sequence>/img/ and <Sequence>/groundtruth_rect.txt"
+    splits: ClassVar[Mapping[str, int]] = {"all": 100, "2013": 51}
+    source = Source("http://cvlab.hanyang.ac.kr/tracker_benchmark/datasets.html", direct=False)
+
+    def holds(self, folder: Path) -> bool:
+        return any(_box_files(folder / name) for name in names_in(folder))
+
+    def sequences(self, folder: Path, split: str) -> list[str]:
+        names = [name for name in names_in(folder) if _box_files(folder / name) or (folder / name / "img").is_dir()]
+        return [name for name in names if split == "all" or name in published_splits("otb")[split]]
+
+    def clips(self, folder: Path, sequence: str) -> list[Clip]:
+        paths = [path for path in _box_files(folder / sequence) if read_text(path).strip()]
+        if not paths:
+            raise InputError(f"{folder / sequence / 'groundtruth_rect.txt'} is missing or empty. Restore it.")
+        return [_clip(f"{sequence}-{number_in(path.stem)}" if len(paths) > 1 else sequence, path) for path in paths]
+
+
+def _clip(name: str, path: Path) -> Clip:
+    home, boxes = path.parent, read_boxes(path)
+    images = {number: image for image in images_in(home / "img") if (number := number_in(image.stem)) is not None}
+    span = SPANS.get(home.name.lower())
+    problems, skipped = [], 0
+    if span is not None and len(boxes) in (len(span), span[-1]):
+        skipped, boxes = span.start - 1, boxes[-len(span) :]
+    else:
+        first = min(images) if len(images) >= len(boxes) or home.name.startswith("Blur") and images else 1
+        span = range(first, first + len(boxes))
+        if len(images) > len(boxes):
+            problems.append(f"{path} has {len(boxes)} boxes for {len(images)} images. Give one row for each image.")
+    # A missing image keeps its place: results can be scored without it, and the checks before tracking name it.
+    frames = ImageFrames(tuple(images.get(number, home / "img" / f"{number:04d}.jpg") for number in span))
+    clip = build_clip(name, home.name, frames, boxes=dict(enumerate(boxes)), problems=problems)
+    listing = home / "attrs.txt"
+    attributes = tuple(re.findall(r"\w+", read_text(listing))) if listing.is_file() else ()
+    return replace(clip, skipped=clip.skipped + skipped, attributes=attributes)
