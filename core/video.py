@@ -98,7 +98,7 @@ class VideoFrames(Frames):
     @classmethod
     def open(cls, path: Path) -> "VideoFrames":
         with _capture(path) as capture:
-            width, height = int(capture.get(cv2.CAP_PROP_FRAME_WIDTH)), int(capture.get(cv2.CAP_PROP_FRAME_HEIGHT))
+            width, height = (int(capture.get(cv2.CAP_PROP_FRAME_WIDTH)), int(capture.get(cv2.CAP_PROP_FRAME_HEIGHT)))
             check_size(path, width, height)
             announced, rate = int(capture.get(cv2.CAP_PROP_FRAME_COUNT)), capture.get(cv2.CAP_PROP_FPS)
             rate = rate if 0 < rate <= 1000 else DEFAULT_RATE
@@ -144,7 +144,10 @@ class VideoFrames(Frames):
                     if not capture.grab():
                         raise self._cut_short(decoded)
                     decoded += 1
-                yield np.asarray(cv2.cvtColor(capture.retrieve()[1], cv2.COLOR_BGR2RGB), np.uint8)
+                frame = capture.retrieve()[1]
+                if frame.shape[:2] != self.size:
+                    raise size_mismatch(f"Frame {decoded - 1} of {self.path}", frame.shape, self.size, "the first")
+                yield np.asarray(cv2.cvtColor(frame, cv2.COLOR_BGR2RGB), np.uint8)
 
     def _cut_short(self, count: int) -> InputError:
         total = self.promised or self.span.stop

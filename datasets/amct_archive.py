@@ -72,7 +72,7 @@ def _gaps(frames: Frames) -> list[str]:
     usual = np.median(steps) if len(steps) else 0
     return [
         f"{frames.files[index]} is followed by {frames.names[index + 1]}: a frame is missing. Restore it."
-        for index in np.flatnonzero(steps > usual)
+        for index in np.flatnonzero(steps > usual).tolist()
         if usual == 1
     ]
 
@@ -137,7 +137,9 @@ class ArchivedSet(Layout):
         frames = open_frames(subfolder(home, "imgs") or home)
         pairing, boxes = _pair_by_position(frames, truth, number_in, first=1), None
         if path := _box_file(home, truth):
-            rows = {int(row[0]) - 1: row[1:] for row in read_rows(path, ("frame", *CORNERS)) if 1 <= row[0] <= len(frames)}
+            rows = {
+                int(row[0]) - 1: row[1:] for row in read_rows(path, ("frame", *CORNERS)) if 1 <= row[0] <= len(frames)
+            }
             boxes = _boxes(path, rows, pairing.masks)
         notes = pairing.without_frame("It is not scored.")
         return [build_clip(sequence, sequence, frames, pairing, boxes, problems=_gaps(frames), notes=notes)]

@@ -30,6 +30,8 @@ class Demo(Folder):
         """The clips' folder, generated on first use and named after the script, so that it is never out of date."""
         script = repr(SCENES) + read_text(Path(synthetic.__file__))
         folder = root / f"clips-{hashlib.sha256(script.encode()).hexdigest()[:8]}"
+        if root.name == folder.name:
+            return root
         if not folder.is_dir():
             root.mkdir(parents=True, exist_ok=True)
             with FileLock(root / ".lock"), tempfile.TemporaryDirectory(prefix=".", dir=root) as scratch:

@@ -90,6 +90,11 @@ class _Truth(Mapping[int, Region]):
         return len(self.target.clip.annotated)
 
 
+def heading(title: str, split: str, count: int, expected: int) -> str:
+    """What some clips are of a dataset, as in "DAVIS 2016 train (partial, 7 of 30)"."""
+    return title + f" {split}" * (split != "all") + f" (partial, {count} of {expected})" * (count < expected)
+
+
 @dataclass(frozen=True)
 class Dataset:
     """Its targets, which can be iterated over and indexed by position or name."""
@@ -101,7 +106,12 @@ class Dataset:
     rules: Rules
     clips: tuple[Clip, ...] = field(repr=False)
     expected: int  # clips in the whole split
+    whole: int  # clips in all splits together
     unreadable: tuple[str, ...] = ()  # why other sequences on disk gave no clip
+
+    @property
+    def heading(self) -> str:
+        return heading(self.title, self.split, len(self.clips), self.expected)
 
     @property
     def targets(self) -> list[Target]:

@@ -58,7 +58,7 @@ def _clip(name: str, path: Path) -> Clip:
     if span is not None and len(boxes) in (len(span), span[-1]):
         skipped, boxes = span.start - 1, boxes[-len(span) :]
     else:
-        first = min(images) if len(images) >= len(boxes) or home.name.startswith("Blur") and images else 1
+        first = min(images) if len(images) >= len(boxes) or (home.name.startswith("Blur") and images) else 1
         span = range(first, first + len(boxes))
         if len(images) > len(boxes):
             problems.append(f"{path} has {len(boxes)} boxes for {len(images)} images. Give one row for each image.")

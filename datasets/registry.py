@@ -94,7 +94,8 @@ def scan_dataset(name: str, root: str | Path | None, split: str | None, sequence
         clips |= matching
     left_out = len(present - set(chosen.values()))
     expected = max(layout.splits[split], len(clips) + left_out)
-    return Dataset(name, layout.title, root, split, layout.rules, tuple(clips.values()), expected, tuple(unreadable))
+    whole = max(expected, *layout.splits.values())
+    return Dataset(name, layout.title, root, split, layout.rules, (*clips.values(),), expected, whole, (*unreadable,))
 
 
 def _not_found(name: str, layout: Layout, root: Path) -> str:

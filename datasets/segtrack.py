@@ -30,7 +30,7 @@ class SegTrack(ArchivedSet):
     def clips(self, folder: Path, sequence: str) -> list[Clip]:
         if self._set(folder):
             return super().clips(folder, sequence)
-        frames, truth = _numbered(open_frames(folder / "JPEGImages" / sequence)), folder / "GroundTruth" / sequence
+        frames, truth = (_numbered(open_frames(folder / "JPEGImages" / sequence)), folder / "GroundTruth" / sequence)
         clips = []
         for masks in mask_folders(truth):
             pairing = pair_by_name(frames.names, masks)

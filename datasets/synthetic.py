@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from importlib.util import find_spec
+from importlib.resources import files
 from pathlib import Path
 
 import cv2
@@ -22,9 +22,7 @@ NEVER = range(0)
 
 @cache
 def _photograph(name: str) -> Frame:
-    package = find_spec("skimage")
-    assert package is not None and package.origin is not None
-    return read_frame(Path(package.origin).parent / "data" / name)
+    return read_frame(Path(str(files("skimage") / "data" / name)))
 
 
 @dataclass(frozen=True)

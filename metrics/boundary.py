@@ -50,7 +50,7 @@ def _share_near(pixels: Array, other: Mask, radius: int) -> float:
     Counting in an integral image costs in proportion to the boundary's length; dilating would cost the
     disc's area times the image's.
     """
-    counts = cv2.integral(cv2.copyMakeBorder(other.view(np.uint8), *[radius] * 4, cv2.BORDER_CONSTANT))
+    counts = cv2.integral(cv2.copyMakeBorder(other.view(np.uint8), radius, radius, radius, radius, cv2.BORDER_CONSTANT))
     stride, flat = counts.shape[1], counts.ravel()
     row, column = np.divmod(pixels, other.shape[1])
     unmatched = (row + radius) * stride + column + radius

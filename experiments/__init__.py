@@ -1,0 +1,1 @@
+"""Running trackers over datasets, and everything made from the scores."""

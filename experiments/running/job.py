@@ -1,0 +1,95 @@
+"""A worker's job: track a clip into a draft folder, and score what is there."""
+
+import tempfile
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from figtrack.core.boxfile import box_line
+from figtrack.core.errors import InputError, TrackerError
+from figtrack.core.images import write_labels, write_mask
+from figtrack.core.region import Region
+from figtrack.datasets.model import Clip, Init
+from figtrack.experiments.running.machine import processor
+from figtrack.experiments.running.records import Record
+from figtrack.experiments.running.scoring import Predictions, score_clip
+from figtrack.experiments.running.store import Outputs
+from figtrack.experiments.running.tracking import Tracking, failure_heading, merged
+from figtrack.experiments.running.workers import Crash, watchdog
+from figtrack.experiments.spec import TrackerSpec
+from figtrack.trackers import guard
+
+
+@dataclass(frozen=True)
+class Job:
+    spec: TrackerSpec
+    clip: Clip
+    init: Init
+    record: Record  # what is known beforehand
+    outputs: Outputs
+    time_limit: float
+    track: bool = True  # or else only score the outputs again
+
+    @property
+    def log(self) -> Path:
+        return self.outputs.path.with_suffix(".log")
+
+
+def stored_predictions(outputs: Outputs, clip: Clip) -> Predictions:
+    folder = outputs.masks(clip.name)
+    masks = {index: folder / f"{name}.png" for index, name in enumerate(clip.frames.names)} if folder.is_dir() else {}
+    return Predictions(clip, masks, [outputs.boxes(target.name) for target in clip.targets])
+
+
+def run_job(job: Job) -> tuple[Record, Outputs] | InputError:
+    """The finished or failed record with its files, or what was wrong with the data."""
+    record, outputs = job.record, job.outputs
+    try:
+        if job.track:
+            # A cluster may run a job again while its first attempt lingers, so each has a folder of its own.
+            outputs.path.mkdir(parents=True, exist_ok=True)
+            outputs = Outputs(Path(tempfile.mkdtemp(dir=outputs.path)))
+            record = replace(record, seconds=_track(job, outputs), processor=processor())
+        tables = score_clip(stored_predictions(outputs, job.clip))
+        return replace(record, tables=tables, outputs=outputs.digest(job.clip)), outputs
+    except TrackerError as error:
+        return replace(record, failure=str(error)), Outputs(outputs.path / "nothing")
+    except InputError as error:
+        return error
+
+
+def _track(job: Job, outputs: Outputs) -> float:
+    clip = job.clip
+    with ExitStack() as stack:
+        tracking = Tracking(job.spec, clip, job.init, stack.enter_context(watchdog(job.log, job.time_limit)))
+        tracking.warm_up()
+        outputs.boxes(clip.targets[0].name).parent.mkdir(parents=True)
+        box_files = [stack.enter_context(outputs.boxes(target.name).open("w")) for target in clip.targets]
+        for index, regions in enumerate(tracking):
+            if regions[0].mask is not None:
+                regions = _save_masks(regions, clip, outputs.masks(clip.name) / f"{clip.frames.names[index]}.png")
+            for file, region in zip(box_files, regions, strict=True):
+                file.write(box_line(region.box))
+    return tracking.seconds
+
+
+def _save_masks(regions: list[Region], clip: Clip, path: Path) -> list[Region]:
+    """Returns the regions as saved: objects that share a label map cannot overlap."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if not clip.objects:
+        write_mask(path, regions[0].to_mask(()))
+        return regions
+    labels = merged(regions, clip.objects)
+    write_labels(path, labels)
+    return [Region.from_mask(labels == label) for label in clip.objects]
+
+
+def crashed(job: Job, crash: Crash) -> tuple[Record, Outputs]:
+    """The record of a job whose process died, from what its watchdog left."""
+    step, _, trace = (job.log.read_text(errors="replace") if job.log.exists() else "").partition("\n")
+    timed_out = trace.startswith("Timeout")
+    cause = f"took longer than the time limit of {job.time_limit:g} s (--timeout)" if timed_out else str(crash)
+    own_frames = trace.rpartition("(most recent call first):\n")[2].partition(f'  File "{guard.__file__}"')[0]
+    where = f"\nStack, innermost call first:\n{own_frames.rstrip()}" if own_frames else ""
+    failure = f"{failure_heading(job.spec, job.clip, int(step or 0))}: it {cause}.{where}"
+    return replace(job.record, failure=failure), Outputs(job.outputs.path / "nothing")

@@ -1,0 +1,101 @@
+"""Running what the tables lack, and writing them."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+from importlib.resources import files
+from pathlib import Path
+
+from figtrack.core.files import write_text
+from figtrack.datasets.registry import DatasetNotFoundError
+from figtrack.experiments.config import read_experiment
+from figtrack.experiments.evaluate import Options, evaluate
+from figtrack.experiments.reporting.plots import write_figure6
+from figtrack.experiments.results import Result, stored_results
+from figtrack.experiments.running.identity import current_version
+from figtrack.experiments.running.store import comparison_folder
+from figtrack.experiments.spec import Experiment
+from figtrack.experiments.tables.figure7 import write_figure7
+from figtrack.experiments.tables.formats import FORMATS
+from figtrack.experiments.tables.measurements import Measurements
+from figtrack.experiments.tables.table import ROWS, SUBJECTS, Table, build_table
+from figtrack.metrics.scores import Scores
+from figtrack.trackers.registry import BUILT_IN, missing_extra
+
+DEFAULT_EXPERIMENTS = ("tables-from-box.yaml", "tables-from-mask.yaml")
+
+
+def regenerate(paths: Sequence[Path], folder: Path, options: Options, run: bool) -> tuple[list[Table], list[Result]]:
+    """Write the tables and figures. Returns the tables, and the results of whatever was run."""
+    paths = paths or [Path(str(files("figtrack.experiments") / name)) for name in DEFAULT_EXPERIMENTS]
+    experiments = [read_experiment(path) for path in paths]
+    store, ran = Measurements(folder / "targets"), []
+    datasets = list(dict.fromkeys(spec.name for experiment in experiments for spec in experiment.datasets))
+    versions: dict[str, dict[str, str]] = {"box": {}, "mask": {}}
+    for experiment in experiments:
+        current = {spec.label: current_version(spec, options.time_limit) for spec in experiment.trackers}
+        for init in experiment.inits:
+            versions[init] |= current
+        for missing in _missing(experiment, store, current) if run else ():
+            for result in next(evaluate(missing, options)):
+                store.keep(_of_whole_dataset(result))
+                ran.append(result)
+
+    stored = {
+        (name, init): stored_results(comparison_folder(options.out, name, init))
+        for name in datasets
+        for init in versions
+    }
+    for result in (result for results in stored.values() for result in results if result.manifest.predictions):
+        store.keep(_of_whole_dataset(result))
+
+    tables = [build_table(subject, store, datasets, versions[subject.init]) for subject in SUBJECTS]
+    for table in tables:
+        for suffix, render in FORMATS.items():
+            write_text(folder / f"table{table.subject.number}{suffix}", render(table))
+    if rows := [row for name in datasets for row in _curve_rows(store, name)]:
+        write_figure6(folder / "figure6", rows)
+    in_tables = [[r for r in stored[name, "box"] if r.label in store.of(name, "box")] for name in datasets]
+    write_figure7(options.out / "figure7", in_tables)
+    return tables, ran
+
+
+def _missing(experiment: Experiment, store: Measurements, versions: dict[str, str]) -> list[Experiment]:
+    """The runs that can be made here and would add to what is kept."""
+    runnable, found = [], []
+    for spec in experiment.trackers:
+        if spec.name in BUILT_IN and (command := missing_extra(BUILT_IN[spec.name].extra)):
+            print(f"{spec.label} is not run here. It needs: {command}", file=sys.stderr)
+        else:
+            runnable.append(spec)
+    for source in experiment.datasets:
+        try:
+            dataset = source.scan()
+        except DatasetNotFoundError as error:
+            print(error, file=sys.stderr)
+            continue
+        whole = len(dataset.clips) >= dataset.whole
+        for init in experiment.inits:
+            kept = store.of(source.name, init)
+            done = {
+                label for label, m in kept.items() if m.complete and (m.version == versions.get(label) or not whole)
+            }
+            if trackers := [spec for spec in runnable if spec.label not in done]:
+                found.append(Experiment(trackers, [source], [init]))
+    return found
+
+
+def _of_whole_dataset(result: Result) -> Result:
+    """A table's row is a whole dataset, so there a split is partial."""
+    scope = result.manifest.scope
+    return replace(result, manifest=replace(result.manifest, scope=replace(scope, split="all", expected=scope.whole)))
+
+
+def _curve_rows(store: Measurements, dataset: str) -> list[tuple[str, dict[str, Scores]]]:
+    """The measurements that cover most of a dataset, if there are any."""
+    kept = list(store.of(dataset, "box").values())
+    if not kept:
+        return []
+    widest = max(kept, key=lambda measurement: measurement.targets)
+    means = {m.label: scores for m in kept if m.targets == widest.targets and (scores := m.scores())}
+    return [(ROWS.get(dataset, dataset) + ("" if widest.complete else f" ({widest.status})"), means)]

@@ -1,0 +1,17 @@
+"""The command line. Commands import what they need when they run, so that `--help` is quick."""
+
+import sys
+
+from figtrack.core.errors import InputError, TrackerError
+
+
+def main() -> None:
+    from figtrack.cli.app import app
+
+    try:
+        app(prog_name="figtrack")
+    except TrackerError as error:
+        sys.exit(str(error))
+    except (InputError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

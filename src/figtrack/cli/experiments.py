@@ -1,0 +1,100 @@
+"""tables, regress and tune."""
+
+import sys
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from figtrack.cli import options as o
+from figtrack.core.errors import TrackerError
+
+
+def tables(
+    experiments: Annotated[list[Path] | None, Argument(help="YAML experiments.  [default: the paper's]")] = None,
+    results: Annotated[Path, Option(metavar="DIR", help="Where the tables and per-target CSVs are.")] = Path("results"),
+    out: Annotated[Path | None, Option(metavar="DIR", help="The run store.  [default: RESULTS/runs]")] = None,
+    run: Annotated[bool, Option(help="Run what is missing or out of date, where its data is on disk.")] = True,
+    jobs: o.Jobs = None,
+    timeout: o.Timeout = o.TIME_LIMIT,
+    scheduler: o.Scheduler = None,
+) -> None:
+    """Regenerate the AMCT paper's Tables 1-3 and Figures 6 and 7."""
+    from figtrack.experiments.reporting.summary import failure_report
+    from figtrack.experiments.tables.formats import markdown
+    from figtrack.experiments.tables.regenerate import regenerate
+
+    built, ran = regenerate(
+        experiments or [], results, o.run_options(out or results / "runs", jobs, timeout, scheduler), run
+    )
+    print(*map(markdown, built), sep="\n")
+    print(f"Tables and figures are in {results}", file=sys.stderr)
+    if failures := failure_report(ran):
+        raise TrackerError(failures)
+
+
+def regress(
+    dataset: o.DatasetName = None,
+    root: o.Root = None,
+    split: o.Split = None,
+    sequences: o.Sequences = None,
+    trackers: o.Trackers = None,
+    settings: o.Settings = None,
+    init: o.Start = None,
+    baseline: Annotated[Path | None, Option(metavar="FILE", help="[default: results/baselines/DATASET.json]")] = None,
+    tolerance: Annotated[
+        float | None, Option(min=0, max=1, help="How far a score in 0-1 may fall.  [default: 0.03]")
+    ] = None,
+    update: Annotated[bool, Option("--update", help="Rewrite the baseline with these scores.")] = False,
+    jobs: o.Jobs = None,
+    timeout: o.Timeout = o.TIME_LIMIT,
+) -> None:
+    """Check per-clip scores against a baseline. What is not given is taken from the baseline."""
+    from dataclasses import replace
+
+    from figtrack.experiments.evaluate import evaluate
+    from figtrack.experiments.regress import DEFAULT_TOLERANCE, Baseline, changes, is_worse
+    from figtrack.experiments.reporting.summary import failure_report
+    from figtrack.experiments.spec import Experiment
+
+    path = baseline or Path("results/baselines", f"{dataset or 'demo'}.json")
+    old = None if update and not path.exists() else Baseline.read(path)
+    data = o.dataset_spec(
+        dataset or (old.dataset if old else None), root, split or (old.split if old else None), sequences
+    )
+    if old and not (update and data.name == "folder") and not (sequences or split):
+        data = replace(data, sequences=old.clips)  # so that a clip that has gone is an error
+    specs = o.tracker_specs(trackers, settings, old.specs if old else ())
+    if tolerance is None:
+        tolerance = old.tolerance if old else DEFAULT_TOLERANCE
+    with tempfile.TemporaryDirectory() as scratch:
+        plan = Experiment(specs, [data], [init or (old.init if old else "box")])
+        [results] = evaluate(plan, o.run_options(Path(scratch), jobs, timeout))
+    if failures := failure_report(results):
+        raise TrackerError(failures)
+    if update or old is None:
+        Baseline.of(specs, results, tolerance).write(path)
+        print(f"Wrote the baseline {path}, for {', '.join(spec.label for spec in specs)}.")
+        return
+    compared = changes(old, results)
+    worse = [change for change in compared if is_worse(change, tolerance)]
+    print(*(f"Worse: {change}\n" for change in worse), sep="", end="")
+    print(f"{results[0].heading}: {len(worse)} of {len(compared)} scores fell by over {100 * tolerance:g} points.")
+    if worse:
+        raise Exit(1)
+
+
+def tune(
+    experiment: Annotated[Path, Argument(help="A YAML experiment whose trackers have `search` ranges.")],
+    jobs: o.Jobs = None,
+    timeout: o.Timeout = o.TIME_LIMIT,
+) -> None:
+    """Fit a tracker's parameters, and print them as YAML."""
+    import yaml
+
+    from figtrack.experiments.config import read_experiment
+    from figtrack.experiments.running.workers import all_cores
+    from figtrack.experiments.tune import tune as fit
+
+    print(yaml.safe_dump(fit(read_experiment(experiment), jobs or all_cores(), timeout), sort_keys=False), end="")

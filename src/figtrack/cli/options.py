@@ -1,0 +1,73 @@
+"""Options that several commands share, and reading them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Option
+
+from figtrack.core.errors import InputError
+
+if TYPE_CHECKING:
+    from figtrack.experiments.evaluate import Options
+    from figtrack.experiments.spec import DatasetSpec, TrackerSpec
+
+RUNS = Path("results/runs")
+DEFAULT_TRACKERS = "amct,crf"
+TIME_LIMIT = 300.0
+
+DatasetName = Annotated[str | None, Option("--dataset", metavar="NAME", help="See `figtrack list`.")]
+Root = Annotated[
+    Path | None, Option(metavar="DIR", help="The dataset's folder.  [default: $FIGTRACK_DATA/NAME or data/NAME]")
+]
+Split = Annotated[str | None, Option(metavar="NAME", help="Such as train or val.")]
+Sequences = Annotated[str | None, Option(metavar="A,B", help="Only these sequences.")]
+Trackers = Annotated[str | None, Option(metavar="A,B", help=f"Names, or file.py:Class.  [default: {DEFAULT_TRACKERS}]")]
+Settings = Annotated[
+    list[str] | None, Option("--set", metavar="TRACKER.NAME=VALUE", help="Set a parameter. Can be repeated.")
+]
+Start = Annotated[
+    Literal["box", "mask"] | None, Option(help="What a tracker is given in the first frame.  [default: box]")
+]
+Jobs = Annotated[int | None, Option(min=1, metavar="N", help="Worker processes.  [default: one per core]")]
+Out = Annotated[Path, Option(metavar="DIR", help="The run store.")]
+Json = Annotated[bool, Option("--json", help="Print JSON instead of a table.")]
+Timeout = Annotated[float, Option(min=0.1, max=1e6, metavar="SECONDS", help="The time limit for one frame.")]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
+
+
+def listed(text: str) -> list[str]:
+    names = [name.strip() for name in text.split(",") if name.strip()]
+    if not names:
+        raise InputError(f"{text!r} names nothing. Give names between commas.")
+    return names
+
+
+def dataset_spec(name: str | None, root: Path | None, split: str | None, sequences: str | None) -> "DatasetSpec":
+    from figtrack.experiments.spec import DatasetSpec
+
+    if root and not name:
+        raise InputError(f"Say which dataset is in {root} with --dataset; for your own sequences, --dataset folder.")
+    return DatasetSpec(name or "demo", root, split, None if sequences is None else listed(sequences))
+
+
+def tracker_specs(
+    names: str | None, settings: Sequence[str] | None, default: Sequence["TrackerSpec"] = ()
+) -> list["TrackerSpec"]:
+    from figtrack.experiments.spec import TrackerSpec, distinct, with_settings
+
+    chosen = (
+        default
+        if default and names is None
+        else [TrackerSpec(name) for name in listed(DEFAULT_TRACKERS if names is None else names)]
+    )
+    return distinct(with_settings(chosen, settings or ()))
+
+
+def run_options(
+    out: Path, jobs: int | None, timeout: float, scheduler: str | None = None, fresh: bool = False
+) -> "Options":
+    from figtrack.experiments.evaluate import Options
+    from figtrack.experiments.running.workers import all_cores
+
+    return Options(out, jobs or all_cores(), fresh, timeout, scheduler)

@@ -1,0 +1,1 @@
+"""The tracker interface, the registry and the built-in trackers."""

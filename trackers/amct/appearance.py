@@ -1,0 +1,21 @@
+"""Choosing the target among the chain's foreground by its colour histogram (Section 5.2)."""
+
+import numpy as np
+
+from figtrack.core.arrays import Array
+from figtrack.trackers.amct.graph import Superpixels
+from figtrack.trackers.colour import colour_bins, normalised
+
+BINS = 6
+
+
+def colour_histograms(superpixels: Superpixels, weights: Array) -> Array:
+    """One RGB histogram for each row of weights on the superpixels."""
+    cells = superpixels.labels * BINS**3 + colour_bins(superpixels.rgb, BINS)
+    counts = np.bincount(cells.ravel(), minlength=len(superpixels) * BINS**3)
+    return normalised(weights.astype(float) @ counts.reshape(len(superpixels), -1))
+
+
+def likeness(histograms: Array, model: Array) -> Array:
+    """The Bhattacharyya coefficient: the larger it is, the smaller the distance."""
+    return np.asarray(np.sqrt(histograms * model).sum(axis=-1))

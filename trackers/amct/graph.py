@@ -1,0 +1,117 @@
+"""The vertices and edges of one frame (Section 4.1). Edges are (2, E) arrays of vertex numbers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from figtrack.core.arrays import Array, Frame
+from figtrack.core.compiled import compiled
+from figtrack.core.region import Region
+from figtrack.trackers.amct.slic import slic
+from figtrack.trackers.colour import to_lab
+from figtrack.trackers.pooling import pooled, region_means
+from figtrack.trackers.stages import stage
+from figtrack.trackers.window import Window
+
+LEAST_AREA = 9  # working pixels in a superpixel
+SLIC_ITERATIONS = 3
+
+
+@dataclass(frozen=True)
+class Superpixels:
+    """A search region, divided."""
+
+    window: Window
+    rgb: Frame  # at the working size, as are the labels and areas
+    labels: Array
+    area: Array
+    centre: Array  # (x, y) in the frame
+    colour: Array  # mean Lab
+    one_hop: Array
+    two_hops: Array  # includes the one-hop edges
+    features: Array  # what the edge weights are learned from; colour unless a variant says otherwise
+
+    def __len__(self) -> int:
+        return len(self.area)
+
+    def covered_by(self, region: Region) -> Array:
+        """The superpixels more than half inside a region; failing that, the one most inside."""
+        share = pooled(self.labels, self.area, self.window.coverage(region))
+        return np.asarray((share > 0.5) | (share == share.max()))
+
+    def on_border(self) -> Array:
+        """The superpixels on the sides of the region, except where the frame's edge cuts it."""
+        window, found = self.window, np.zeros(len(self), bool)
+        for span, limit, labels in (
+            (window.rows, window.frame_shape[0], self.labels),
+            (window.columns, window.frame_shape[1], self.labels.T),
+        ):
+            found[labels[0]] |= span.start > 0
+            found[labels[-1]] |= span.stop < limit
+        return found
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """A frame whose figure is known."""
+
+    superpixels: Superpixels
+    figure: Array  # bool, by superpixel
+
+
+@stage("superpixels")
+def divide(frame: Frame, window: Window, count: int, compactness: float) -> Superpixels:
+    rgb = window.crop(frame)
+    lab = to_lab(rgb)
+    labels = slic(lab, min(count, rgb.shape[0] * rgb.shape[1] / LEAST_AREA), compactness, SLIC_ITERATIONS)
+    found = int(labels.max()) + 1
+    area, centre, colour = region_means(labels, found, lab)
+    one_hop = touching(labels, found)
+    two_hops = within_two_hops(one_hop, found)
+    return Superpixels(window, rgb, labels, area, window.to_frame(centre), colour, one_hop, two_hops, colour)
+
+
+def touching(labels: Array, count: int) -> Array:
+    """Each pair of superpixels that share a side, once."""
+    return edge_list(_touching(labels, count))
+
+
+def within_two_hops(edges: Array, count: int) -> Array:
+    """Each pair of neighbours, and of neighbours of a neighbour, once."""
+    return edge_list(_within_two_hops(edges, count))
+
+
+def edge_list(linked: Array) -> Array:
+    return np.array(np.divmod(np.flatnonzero(linked), linked.shape[1]))
+
+
+@compiled
+def _touching(labels: Array, count: int) -> Array:
+    linked = np.zeros((count, count), np.bool_)
+    height, width = labels.shape
+    for y in range(height):
+        for x in range(width):
+            here = labels[y, x]
+            for other in (labels[y, min(x + 1, width - 1)], labels[min(y + 1, height - 1), x]):
+                linked[min(here, other), max(here, other)] = here != other
+    return linked
+
+
+@compiled
+def _within_two_hops(edges: Array, count: int) -> Array:
+    # Row v lists v and its neighbours; any two of those are within two hops.
+    around, size = np.empty((count, count), np.int32), np.ones(count, np.int32)
+    for vertex in range(count):
+        around[vertex, 0] = vertex
+    for edge in range(edges.shape[1]):
+        for end in range(2):
+            vertex = edges[end, edge]
+            around[vertex, size[vertex]] = edges[1 - end, edge]
+            size[vertex] += 1
+    linked = np.zeros((count, count), np.bool_)
+    for vertex in range(count):
+        for i in range(size[vertex]):
+            for j in range(i):
+                first, second = around[vertex, i], around[vertex, j]
+                linked[min(first, second), max(first, second)] = True
+    return linked

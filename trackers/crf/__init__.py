@@ -1,0 +1,1 @@
+"""Tracking as repeated figure/ground segmentation (Ren and Malik, CVPR 2007)."""

@@ -1,0 +1,70 @@
+"""Sharpening any tracker's masks with a dense CRF (Krähenbühl and Koltun, 2011). Needs the extra `densecrf`."""
+
+from dataclasses import dataclass, fields, make_dataclass
+from functools import cache
+from typing import Any
+
+import cv2
+import numpy as np
+from pydensecrf.densecrf import DenseCRF2D
+
+from figtrack.core.arrays import Frame
+from figtrack.core.errors import InputError
+from figtrack.core.region import Region
+from figtrack.trackers.base import NoParameters, Tracker, parameter
+from figtrack.trackers.guard import checked
+from figtrack.trackers.stages import stage
+from figtrack.trackers.window import Window, with_margin
+
+
+@dataclass(frozen=True)
+class DenseCrfParameters:
+    densecrf_pixels: int = parameter(40_000, "working pixels around the mask", ge=256, le=4_000_000)
+    densecrf_blur: float = parameter(2.0, "σ, in working pixels, of the doubt along the mask's edge", gt=0)
+    densecrf_reach: float = parameter(12.0, "σ of the colour kernel, in working pixels", gt=0)
+    densecrf_colour: float = parameter(8.0, "σ of the colour kernel, in RGB levels", gt=0)
+    densecrf_weight: float = parameter(4.0, "weight of the colour kernel", ge=0)
+    densecrf_steps: int = parameter(3, "mean-field steps", ge=1)
+
+
+@stage("dense CRF")
+def sharpen(frame: Frame, region: Region, p: DenseCrfParameters) -> Region:
+    if region.box is None or region.box.clipped(frame.shape) is None:
+        return region
+    window = Window.over(with_margin(region.box, 0.1, 40), frame.shape, p.densecrf_pixels)
+    figure = cv2.GaussianBlur(window.coverage(region), (0, 0), p.densecrf_blur).clip(0.02, 0.98).ravel()
+    field = DenseCRF2D(*window.shape[::-1], 2)
+    field.setUnaryEnergy(-np.log([1 - figure, figure]))
+    field.addPairwiseBilateral(p.densecrf_reach, p.densecrf_colour, window.crop(frame), p.densecrf_weight)
+    marginals = np.array(field.inference(p.densecrf_steps))[1].reshape(window.shape)
+    sharpened = window.paste(marginals, keep_soft=True)
+    return sharpened if sharpened.box else region
+
+
+@cache
+def refined(inner: type[Tracker]) -> type[Tracker]:
+    """A tracker that sharpens what `inner` returns, and has its parameters too. `inner` never sees the result."""
+    if inner.output != "mask":
+        raise InputError(f"{inner.__name__} gives boxes, so there is no mask to sharpen. Drop '+densecrf'.")
+    own = [field.name for field in fields(inner.Parameters)]
+    frozen = inner.Parameters.__dataclass_params__.frozen
+    if not frozen:
+        raise InputError(f"{inner.__name__}.Parameters is not frozen. Decorate it with @dataclass(frozen=True).")
+
+    class Refined(Tracker):
+        Parameters = make_dataclass("Parameters", [], bases=(DenseCrfParameters, inner.Parameters), frozen=True)
+        wraps = inner
+
+        def __init__(self, parameters: Any = None) -> None:
+            super().__init__(parameters)
+            settings = inner.Parameters(**{name: getattr(self.parameters, name) for name in own})
+            self._inner = inner() if inner.Parameters is NoParameters else inner(settings)
+
+        def start(self, frame: Frame, target: Region) -> Region:
+            region = checked(self._inner.start(frame.copy(), target), frame.shape[:2])
+            return sharpen(frame, region, self.parameters) if target.mask is None else region
+
+        def update(self, frame: Frame) -> Region:
+            return sharpen(frame, checked(self._inner.update(frame.copy()), frame.shape[:2]), self.parameters)
+
+    return Refined

@@ -1,0 +1,144 @@
+"""Trackers by name: built in, installed through an entry point, or given as `file.py:Class`."""
+
+import dataclasses
+import importlib.util
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from figtrack.core.errors import InputError, unknown_name
+from figtrack.trackers.base import NoParameters, Tracker
+from figtrack.trackers.settings import configured
+
+GROUP = "figtrack.trackers"
+DENSE_CRF = "+densecrf"
+EXTRA_MODULES = {"deep": ("torch", "transformers"), "densecrf": ("pydensecrf",)}
+
+
+@dataclass(frozen=True)
+class BuiltIn:
+    home: str
+    summary: str
+    preset: Mapping[str, Any] = field(default_factory=dict)
+    extra: str | None = None
+
+
+BUILT_IN = {
+    "amct": BuiltIn("amct.tracker:Amct", "absorbing Markov chain on superpixels (Yeo et al., 2017)"),
+    "amct-nr": BuiltIn("amct.tracker:Amct", "AMCT without the regressor", {"regressor": False}),
+    "amct-na": BuiltIn("amct.tracker:Amct", "AMCT without the appearance model", {"appearance": False}),
+    "amct-cnn": BuiltIn("amct.cnn:AmctCnn", "AMCT with features of a pretrained network", extra="deep"),
+    "crf": BuiltIn("crf.tracker:Crf", "figure/ground random field on triangles (Ren and Malik, 2007)"),
+    "meanshift": BuiltIn("meanshift:MeanShift", "colour-histogram ellipse (Zivkovic and Kröse, 2004)"),
+    "csrt": BuiltIn("csrt:Csrt", "OpenCV's correlation filter; boxes only"),
+    "static": BuiltIn("static:Static", "repeats the first region"),
+    "sam2": BuiltIn("sam2.tracker:Sam2", "SAM 2.1 as released (Ravi et al., 2024)", extra="deep"),
+    "hybrid": BuiltIn("hybrid.tracker:Hybrid", "SAM 2 on key frames, carried between them", extra="deep"),
+}
+
+
+def installed_plugins() -> dict[str, EntryPoint]:
+    return {entry.name: entry for entry in entry_points(group=GROUP) if entry.name not in BUILT_IN}
+
+
+def is_built_in(name: str) -> bool:
+    return name.removesuffix(DENSE_CRF) in BUILT_IN
+
+
+def built_in_modules(name: str) -> list[str]:
+    """Where a built-in tracker's code starts, known even without its extra."""
+    home = BUILT_IN[name.removesuffix(DENSE_CRF)].home.partition(":")[0]
+    return [f"{GROUP}.{module}" for module in [home, *["densecrf"] * name.endswith(DENSE_CRF)]]
+
+
+def with_preset(name: str, overrides: Mapping[str, Any]) -> dict[str, Any]:
+    built_in = BUILT_IN.get(name.removesuffix(DENSE_CRF))
+    return {**(built_in.preset if built_in else {}), **overrides}
+
+
+def missing_extra(extra: str | None) -> str | None:
+    """The command that installs an extra, if it is not installed."""
+    if extra is None or all(map(importlib.util.find_spec, EXTRA_MODULES[extra])):
+        return None
+    return f"pip install '.[{extra}]'"
+
+
+def create_tracker(name: str, /, **parameters: Any) -> Tracker:
+    """A new tracker. Keyword arguments override its parameters."""
+    kind, settings = resolve(name, parameters)
+    return kind() if kind.Parameters is NoParameters else kind(settings)
+
+
+def resolve(name: str, overrides: Mapping[str, Any]) -> tuple[type[Tracker], Any]:
+    """A tracker's class, and its checked parameters."""
+    kind = tracker_class(name)
+    return kind, configured(kind.Parameters, with_preset(name, overrides), name)
+
+
+def tracker_class(name: str) -> type[Tracker]:
+    if name.endswith(DENSE_CRF):
+        _require("densecrf", name)
+        wrap = _ours("densecrf:refined")
+        return _checked(wrap(tracker_class(name.removesuffix(DENSE_CRF))), name)
+    if name in BUILT_IN:
+        _require(BUILT_IN[name].extra, name)
+        return _checked(_ours(BUILT_IN[name].home), name)
+    path, _, class_name = name.rpartition(":")
+    if path.endswith(".py"):
+        module = _import_file(Path(path).expanduser())
+        if not hasattr(module, class_name):
+            classes = [key for key, value in vars(module).items() if isinstance(value, type) and value is not Tracker]
+            raise unknown_name(f"class in {path}", class_name, classes)
+        return _checked(getattr(module, class_name), name)
+    if name.endswith(".py"):
+        raise InputError(f"Name the class too, as in {name}:MyTracker.")
+    plugins = installed_plugins()
+    if name not in plugins:
+        raise unknown_name("tracker", name, [*BUILT_IN, *plugins])
+    return _checked(plugins[name].load(), name)
+
+
+def _ours(home: str) -> Any:
+    return EntryPoint("", f"{GROUP}.{home}", GROUP).load()
+
+
+def _require(extra: str | None, name: str) -> None:
+    if command := missing_extra(extra):
+        raise InputError(f"{name} needs the extra {extra!r}. In figtrack's folder, run: {command}")
+
+
+def _import_file(path: Path) -> ModuleType:
+    """Import a file as Python runs a script: its neighbours can be imported by name."""
+    if not path.is_file():
+        raise InputError(f"{path} does not exist. Check the path of the tracker's file.")
+    path = path.resolve()
+    name = f"figtrack_plugin_{path.stem}"
+    spec = importlib.util.spec_from_file_location(name, path)
+    assert spec is not None
+    if str(path.parent) not in sys.path:
+        sys.path.insert(0, str(path.parent))
+    if getattr(sys.modules.get(name), "__file__", None) != str(path):
+        module = sys.modules[name] = importlib.util.module_from_spec(spec)
+        try:
+            # From source: cached bytecode misses an edit made within a second that keeps the file's size.
+            exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
+        except BaseException:
+            del sys.modules[name]
+            raise
+    return sys.modules[name]
+
+
+def _checked(kind: object, name: str) -> type[Tracker]:
+    if not (isinstance(kind, type) and issubclass(kind, Tracker)):
+        raise InputError(f"{name} is not a tracker. Make it a subclass of figtrack.Tracker.")
+    if kind.__abstractmethods__:
+        raise InputError(f"{name} lacks {' and '.join(sorted(kind.__abstractmethods__))}. Define start and update.")
+    if kind.output not in ("mask", "box"):
+        raise InputError(f"{name} has output = {kind.output!r}. Make it 'mask' or 'box'.")
+    if not dataclasses.is_dataclass(kind.Parameters):
+        raise InputError(f"{name}.Parameters is not a dataclass. Decorate it with @dataclass(frozen=True).")
+    return kind
