@@ -35,7 +35,13 @@ SIZES = {
     "480p, tiny target": replace(ORDINARY, height=0.03),
     "480p, target fills the frame": replace(ORDINARY, height=2.2),
 }
-LONG = Scene(seed=12, length=3000)
+LONG = Scene(seed=12, length=3000, photograph="ihc.png", outfit=((20, 50, 130), (110, 20, 30)))
+LONG_SCENES = {
+    "360×240": LONG,
+    "360×240, grey": replace(LONG, grey=True),
+    "360×240, grey, camouflaged": Scene(seed=12, length=3000, grey=True),  # the figure has the ground's greys
+    "1080p": replace(LONG, size=(1920, 1080)),
+}
 STRETCH = 300  # frames at each end of a long clip
 
 
@@ -125,10 +131,9 @@ def across_sizes(specs: Sequence[TrackerSpec]) -> str:
 
 
 def long_clips(specs: Sequence[TrackerSpec]) -> str:
-    scenes = {"360×240": LONG, "360×240, grey": replace(LONG, grey=True), "1080p": replace(LONG, size=(1920, 1080))}
     rows = []
     for spec in specs:
-        for name, scene in scenes.items():
+        for name, scene in LONG_SCENES.items():
             [(_, followed)] = _in_one_worker(_follow, [(spec, scene)])  # a new process, for its own peak
             ends = (shown(float(np.mean(part))) for part in (followed.overlaps[:STRETCH], followed.overlaps[-STRETCH:]))
             rows.append([spec.label, name, *ends, f"{followed.peaks[STRETCH - 1]:.0f}", f"{followed.peaks[-1]:.0f}"])

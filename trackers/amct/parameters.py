@@ -11,7 +11,7 @@ class AmctParameters:
     pixels: int = parameter(40_000, "working pixels in the search region", ge=256, le=2_000_000)
     flow_pixels: int = parameter(12_000, "working pixels for optical flow", ge=1024, le=2_000_000)
     margin: float = parameter(0.5, "search margin on each side, as a share of the target's size", gt=0)
-    shrinking: float = parameter(0.1, "the most that the search region shrinks in a frame, as a share", gt=0, le=1)
+    shrinking: float = parameter(1.0, "the most that the search region shrinks in a frame, as a share", gt=0, le=1)
     superpixels: int = parameter(600, "most superpixels in the search region", ge=4, le=5000)
     compactness: float = parameter(20.0, "SLIC's weight of distance against Lab colour", gt=0)
 

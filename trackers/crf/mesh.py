@@ -22,7 +22,7 @@ class Mesh:
     """A triangulated window. Lengths, areas and centres are in frame pixels."""
 
     window: Window
-    rgb: Frame
+    cells: Array  # each working pixel's histogram cell
     labels: Array  # each working pixel's triangle
     area: Array
     centre: Array
@@ -47,9 +47,9 @@ def triangulate(contours: list[Array], shape: Shape) -> tuple[Array, Array]:
     on_contours = np.concatenate([np.empty((0, 2)), *contours])
     starts = np.delete(np.arange(len(on_contours)), np.cumsum([len(part) for part in contours], dtype=int) - 1)
     triangulation = cdt.Triangulation(cdt.VertexInsertionOrder.AUTO, cdt.IntersectingConstraintEdges.TRY_RESOLVE, 1e-6)
-    triangulation.insert_vertices(np.concatenate([on_contours + 0.5, _filler(contours, shape)]).data)
+    triangulation.insert_vertices(np.concatenate([on_contours + 0.5, _filler(contours, shape)]))  # type: ignore[call-overload]
     if len(starts):
-        triangulation.insert_edges(np.stack([starts, starts + 1], axis=1).astype(np.uint32).data)
+        triangulation.insert_edges(np.stack([starts, starts + 1], axis=1).astype(np.uint32))  # type: ignore[call-overload]
     triangulation.erase_super_triangle()
     vertices, triangles = triangulation.vertices_array(), triangulation.triangles_array()
     corners = np.stack([vertices["x"], vertices["y"]], axis=1)[triangles["vertices"]]
@@ -68,7 +68,7 @@ def _filler(contours: list[Array], shape: Shape) -> Array:
 
 
 @stage("triangles")
-def build_mesh(window: Window, rgb: Frame, pb: Array, contours: list[Array]) -> Mesh:
+def build_mesh(window: Window, rgb: Frame, cells: Array, pb: Array, contours: list[Array]) -> Mesh:
     corners, neighbours = triangulate(contours, window.shape)
     labels = rasterise(corners, *window.shape)
     lab = to_lab(rgb)
@@ -80,7 +80,7 @@ def build_mesh(window: Window, rgb: Frame, pb: Array, contours: list[Array]) -> 
     area = np.abs(across[:, 0] * down[:, 1] - across[:, 1] * down[:, 0]) / 2
     length, side_pb = np.hypot(across, down), _pb_along_sides(corners, neighbours, pb)
     centre = window.to_frame(middle)
-    return Mesh(window, rgb, labels, area, centre, colour, neighbours, length, side_pb, pixel_count, middle_pixel)
+    return Mesh(window, cells, labels, area, centre, colour, neighbours, length, side_pb, pixel_count, middle_pixel)
 
 
 @compiled

@@ -11,7 +11,7 @@ from figtrack.trackers.base import Tracker, visible_box
 from figtrack.trackers.crf.contours import straight_contours
 from figtrack.trackers.crf.field import segment
 from figtrack.trackers.crf.mesh import Mesh, build_mesh
-from figtrack.trackers.crf.models import Appearance, Scale, blend, centre_of
+from figtrack.trackers.crf.models import Appearance, Scale, blend, centre_of, histogram_cells, is_grey
 from figtrack.trackers.crf.parameters import CrfParameters
 from figtrack.trackers.crf.pb import boundary_probability
 from figtrack.trackers.crf.transport import candidate_costs, carried, transport
@@ -22,6 +22,7 @@ from figtrack.trackers.window import Window, with_margin
 LEAST_SIZE = 0.15  # of the frame's shorter side: a small figure can move many times its own size
 LEAST_VISIBLE = 0.1  # of S: a smaller figure is hidden
 NO_SUPPORT = np.array(0.5)
+LEAST_FILL = 0.1  # of a first box, however well the figure is camouflaged
 HABIT = 0.05  # rate per frame of the usual recognition
 
 
@@ -35,7 +36,7 @@ class Segmentation:
     @classmethod
     def of(cls, mesh: Mesh, figure: Array) -> "Segmentation":
         with stage("models"):
-            return cls(mesh, figure, Appearance.of(mesh.rgb, figure[mesh.labels]), Scale.of(mesh, figure))
+            return cls(mesh, figure, Appearance.of(mesh.cells, figure[mesh.labels]), Scale.of(mesh, figure))
 
     @stage("mask")
     def region(self) -> Region:
@@ -50,6 +51,7 @@ class Crf(Tracker):
 
     def start(self, frame: Frame, target: Region) -> Region:
         self._box = visible_box(target, frame.shape)
+        self._grey = is_grey(frame)
         mesh = self._mesh(frame, self._box)
         covered = mesh.mean(mesh.window.coverage(target))
         if target.mask is None:
@@ -84,7 +86,7 @@ class Crf(Tracker):
         window = Window.over(with_margin(box, p.margin, LEAST_SIZE * min(frame.shape[:2])), frame.shape, p.pixels)
         rgb = window.crop(frame)
         pb = boundary_probability(rgb, p.pb_brightness, p.pb_colour, p.pb_texture)
-        return build_mesh(window, rgb, pb, straight_contours(pb, p.least_pb, p.corners))
+        return build_mesh(window, rgb, histogram_cells(rgb, self._grey), pb, straight_contours(pb, p.least_pb, p.corners))
 
     def _segment_box(self, mesh: Mesh, covered: Array) -> Segmentation:
         """The figure inside a first box, by segmenting and refitting the histograms in turn."""
@@ -99,7 +101,8 @@ class Crf(Tracker):
             least_part=0,
         )
         found, centre = Segmentation.of(mesh, covered), centre_of(mesh, covered)
-        scale = Scale(found.scale.size * p.first_fill, found.scale.spread * math.sqrt(p.first_fill))
+        fill = min(max(p.first_fill * found.appearance.contrast, LEAST_FILL), 1)
+        scale = Scale(found.scale.size * fill, found.scale.spread)
         for _ in range(p.first_rounds):
             figure = segment(mesh, found.appearance, scale, NO_SUPPORT, centre, weights, allowed=covered > 0.5)
             found = Segmentation.of(mesh, figure)
@@ -126,10 +129,11 @@ class Crf(Tracker):
         p = self.parameters
         whole = Window.over(Box(0, 0, frame.shape[1], frame.shape[0]), frame.shape, p.pixels)
         spread = self._scale.spread
-        centre = whole.to_frame(self._appearance.likeliest_place(whole.crop(frame), 3 * spread / whole.step))
+        cells = histogram_cells(whole.crop(frame), self._grey)
+        centre = whole.to_frame(self._appearance.likeliest_place(cells, 3 * spread / whole.step))
         box = Box(centre[0], centre[1], 0, 0).grown(*(2.5 * spread))
         mesh = self._mesh(frame, box)
-        around = Appearance.of(mesh.rgb, mesh.window.coverage(Region.from_box(box))).ground
+        around = Appearance.of(mesh.cells, mesh.window.coverage(Region.from_box(box))).ground
         appearance = Appearance(
             self._appearance.figure, blend(self._appearance.ground, around, 1 if new_scene else 0.5)
         )

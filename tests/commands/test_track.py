@@ -1,0 +1,82 @@
+import cv2
+import numpy as np
+import pytest
+from PIL import Image
+
+from figtrack.datasets.synthetic import Scene
+from figtrack.metrics.overlap import mask_iou
+from support import contents, figtrack, moving_square, save, square, write
+
+
+@pytest.fixture
+def frames(tmp_path):
+    moving_square(tmp_path / "frames", tmp_path / "truth")
+    return tmp_path / "frames"
+
+
+def video(path, codec, length):
+    scene = Scene(length=length)
+    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*codec), 30, scene.size)
+    for frame, _ in scene:
+        writer.write(frame[..., ::-1].copy())
+    writer.release()
+    return scene
+
+
+def test_a_video_from_a_mask_with_soft_masks(tmp_path):
+    scene = video(tmp_path / "my clip.mp4", "mp4v", 8)
+    save(tmp_path / "first.png", scene.render(0)[1])
+    done = figtrack("track", "my clip.mp4", "--mask", "first.png", "--tracker", "crf", "--soft", "--out", "out")
+    assert done.stderr == ""
+    mask, soft = (np.array(Image.open(tmp_path / f"out/{kind}/00007.png")) for kind in ("masks", "soft"))
+    assert mask_iou(mask > 0, scene.render(7)[1]) > 0.7
+    assert np.array_equal(soft > 127, mask > 0)
+    assert len(np.unique(soft)) > 2
+    assert len((tmp_path / "out/boxes.txt").read_text().splitlines()) == 8
+    overlay = cv2.VideoCapture(str(tmp_path / "out/overlay.webm"))
+    assert (overlay.get(cv2.CAP_PROP_FRAME_COUNT), overlay.get(cv2.CAP_PROP_FPS)) == (8, 30)
+
+
+def test_a_box_is_clipped_and_nothing_is_overwritten(frames, tmp_path):
+    write(tmp_path / "out/notes.txt", "mine")
+    words = ["track", frames, "--box", "-5, 40, 15, 20", "--tracker", "static", "--out", "out"]
+    figtrack(*words)
+    assert (tmp_path / "out/boxes.txt").read_text() == "1,41,10,8\n" * 5
+    before = contents(tmp_path / "out")
+    assert "exists already" in figtrack(*words, status=2).stderr
+    assert contents(tmp_path / "out") == before
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["frames", "--box", "100,100,5,5"], "covers no part of the 64×48 frame"),
+        (["frames", "--box", "1,2,3"], "four numbers"),
+        (["frames"], "either --box"),
+        (["frames", "--mask", "empty.png"], "empty.png is empty"),
+        (["text.mp4", "--box", "1,1,5,5"], "text.mp4 is not a video"),
+        (["absent.mp4", "--box", "1,1,5,5"], "does not exist"),
+    ],
+)
+def test_bad_input(words, message, frames, tmp_path):
+    save(tmp_path / "empty.png", square(0, side=0))
+    write(tmp_path / "text.mp4", "words")
+    assert message in figtrack("track", *words, "--out", "out", status=2).stderr
+    assert not (tmp_path / "out").exists()
+
+
+def test_frames_that_change_size_keep_what_was_tracked(frames, tmp_path):
+    save(frames / "00003.png", np.zeros((20, 30), np.uint8))
+    done = figtrack("track", frames, "--box", "4,10,16,16", "--tracker", "static", "--out", "out", status=2)
+    assert "00003.png is 30×20 but the first frame is 64×48" in done.stderr
+    assert len(contents(tmp_path / "out/masks")) == len((tmp_path / "out/boxes.txt").read_text().split()) == 3
+
+
+@pytest.mark.parametrize(("name", "codec"), [("clip.avi", "MJPG"), ("clip.mkv", "mp4v")])
+def test_a_cut_short_video_keeps_what_was_tracked(name, codec, tmp_path):
+    video(tmp_path / name, codec, 30)
+    data = (tmp_path / name).read_bytes()
+    (tmp_path / name).write_bytes(data[: len(data) // 2])
+    done = figtrack("track", name, "--box", "4,10,16,16", "--tracker", "static", "--out", "out", status=2)
+    assert f"{name} is cut short" in done.stderr
+    assert 8 < len(contents(tmp_path / "out/masks")) < 22

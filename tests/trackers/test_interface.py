@@ -1,0 +1,141 @@
+import itertools
+
+import cv2
+import numpy as np
+import pytest
+
+from figtrack import Box, InputError, Region, Tracker, TrackerError, check_tracker, create_tracker, load_dataset
+from figtrack.metrics.overlap import box_iou, mask_iou
+from figtrack.trackers import registry
+from figtrack.trackers.guard import Guarded
+from figtrack.trackers.static import Static
+from support import CHECKOUT, SHAPE, picture, square
+
+CLASSICAL = ["amct", "amct-nr", "amct-na", "crf", "meanshift", "csrt"]
+DENSE = pytest.param("amct+densecrf", marks=pytest.mark.needs("pydensecrf"))
+CNN = pytest.param("amct-cnn", marks=pytest.mark.needs("transformers"))
+
+
+@pytest.mark.parametrize("name", [*CLASSICAL, "static", DENSE, CNN, f"{CHECKOUT}/examples/my_tracker.py:TemplateTracker"])
+def test_conformance(name):
+    check_tracker(name)
+
+
+@pytest.mark.parametrize(("name", "least"), [("amct", 0.75), ("crf", 0.75), ("meanshift", 0.35)])
+def test_the_demo_is_tracked(name, least):
+    target, tracker = load_dataset("demo")["walk"], create_tracker(name)
+    guarded = Guarded(tracker, target.prompt())
+    assert np.mean([mask_iou(guarded.step(f).mask, target.truth[i].mask) for i, f in enumerate(target.frames)]) > least
+
+
+def test_standing_still_fails_on_the_demo():
+    means = [np.mean([box_iou(t.truth[0].box, t.truth[i].box) for i in t.truth if i]) for t in load_dataset("demo")]
+    assert np.mean(means) < 0.35
+
+
+@pytest.mark.parametrize("name", ["amct", "amct-nr", "crf", "meanshift", CNN])
+@pytest.mark.parametrize("shape", [(1, 1), (3, 200), (300, 7), (60, 80)])
+def test_blank_and_noisy_frames_of_any_shape(name, shape):
+    blank, noise = np.zeros((*shape, 3), np.uint8), np.random.default_rng(0).integers(0, 256, (*shape, 3), np.uint8)
+    for frames in ([blank, blank, noise], [noise, blank, noise[::-1]]):
+        tracker = Guarded(create_tracker(name), Region(Box(-2, 0, 7, 2)))
+        first, *later = (tracker.step(frame) for frame in frames)
+        assert first.mask.any() or name == "meanshift"
+        assert all(region.mask.shape == shape for region in later)
+
+
+@pytest.mark.parametrize("name", CLASSICAL)
+@pytest.mark.parametrize("target", [Region.empty(), Region(Box(100, 0, 5, 5)), Region.from_mask(np.ones((5, 5), bool))])
+def test_a_target_that_cannot_be_followed_is_refused(name, target):
+    with pytest.raises(InputError):
+        create_tracker(name).start(picture(square(4)), target)
+
+
+def test_mean_shift_turns_and_grows_with_its_target():
+    def ellipse(step):
+        axes = (30 + step // 4, 12 + step // 10)
+        return cv2.ellipse(np.zeros((160, 200), np.uint8), (80 + step // 2, 80), axes, step, 0, 360, 1, -1) > 0
+
+    def frame(step):
+        """Rings of colour: a histogram of one colour could not tell the whole from a part."""
+        depth = cv2.distanceTransform(ellipse(step).view(np.uint8), cv2.DIST_L2, 5)
+        rings = np.array([(30, 120, 60), (220, 40, 30), (240, 220, 30), (40, 40, 220)], np.uint8)
+        return rings[np.ceil(3 * depth / depth.max() - 1e-6).astype(int)]
+
+    tracker = create_tracker("meanshift")
+    tracker.start(frame(0), Region.from_mask(ellipse(0)))
+    last = [tracker.update(frame(step)) for step in range(1, 61)][-1]
+    unturned = cv2.ellipse(np.zeros((160, 200), np.uint8), (110, 80), (30, 12), 0, 0, 360, 1, -1) > 0
+    assert mask_iou(last.mask, ellipse(60)) > 0.6 > 0.4 > mask_iou(unturned, ellipse(60))
+
+
+@pytest.mark.needs("pydensecrf")
+def test_the_dense_crf_moves_an_edge_onto_the_object():
+    tracker, rough = create_tracker("static+densecrf"), Region(Box(19, 9, 17, 17))
+    assert mask_iou(tracker.start(picture(square(20)), rough).mask, square(20)) > 0.95 > 256 / 17**2
+    with pytest.raises(InputError, match="gives boxes"):
+        create_tracker("csrt+densecrf")
+
+
+@pytest.mark.parametrize(
+    ("name", "parameters", "message"),
+    [
+        ("amtc", {}, "Did you mean 'amct'"),
+        ("amct", {"superpixel": 5}, "Did you mean 'superpixels'"),
+        ("amct", {"superpixels": -5}, "superpixels=-5 is not valid"),
+        ("crf", {"margin": "wide"}, "margin='wide' is not valid"),
+        ("absent.py:Mine", {}, "does not exist"),
+    ],
+)
+def test_a_mistake_in_a_name_or_parameter(name, parameters, message):
+    with pytest.raises(InputError, match=message):
+        create_tracker(name, **parameters)
+
+
+def test_a_missing_extra_gives_its_install_command(monkeypatch):
+    monkeypatch.setitem(registry.EXTRA_MODULES, "deep", ["not_installed_anywhere"])
+    with pytest.raises(InputError, match=r"pip install '\.\[deep\]'"):
+        create_tracker("sam2")
+
+
+@pytest.mark.parametrize(
+    ("result", "message"),
+    [
+        (None, "returned NoneType"),
+        (square(4), "returned ndarray"),
+        (Region.from_mask(square(4).T), r"shape \(64, 48\)"),
+        (Region(Box(0, np.nan, 4, 4)), "NaN"),
+        (Region((1, 2, 3, 4)), "not a Box"),
+        (Region.from_mask(square(4), soft=np.full(SHAPE, np.nan)), "NaN"),
+    ],
+)
+def test_what_a_tracker_returns_is_checked(result, message):
+    class Wrong(Static):
+        def start(self, frame, target):
+            return result
+
+    with pytest.raises(TrackerError, match=message):
+        Guarded(Wrong(), Region(Box(0, 0, 4, 4))).step(picture(square(4)))
+
+
+def test_conformance_catches_randomness_and_leftover_state():
+    counter = itertools.count()
+
+    class Random(Static):
+        def update(self, frame):
+            return Region(Box(next(counter), 0, 4, 4))
+
+    class Remembering(Tracker):
+        steps = 0
+
+        def start(self, frame, target):
+            return target
+
+        def update(self, frame):
+            self.steps += 1
+            return Region(Box(self.steps, 0, 4, 4))
+
+    with pytest.raises(TrackerError, match="Seed"):
+        check_tracker(Random)
+    with pytest.raises(TrackerError, match="Reset"):
+        check_tracker(Remembering)

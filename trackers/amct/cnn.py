@@ -1,0 +1,108 @@
+"""AMCT+CNN (Section 6.2): a second regressor, on a network's features, joins the one on colour."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.linalg import cho_factor, cho_solve
+
+from figtrack.core.arrays import Array, Frame
+from figtrack.core.region import Box
+from figtrack.trackers.amct.backbone import load_backbone, pooled_features
+from figtrack.trackers.amct.graph import Labelled, Superpixels
+from figtrack.trackers.amct.parameters import AmctParameters
+from figtrack.trackers.amct.tracker import Amct
+from figtrack.trackers.amct.weights import colour_scores, edge_weights
+from figtrack.trackers.base import parameter
+from figtrack.trackers.network import Precision
+from figtrack.trackers.parts import connected_parts
+from figtrack.trackers.stages import stage
+
+COLOUR_UNITS = (40, 25, 25)  # of L, a and b, in a feature
+COLOUR_SHARE = 0.5  # of the length that each stage of the network has there
+UNSEEN_SCORE = -0.5  # what is like no sample is probably background
+THINNING = 3  # away from the outline, one superpixel in this many is a sample
+
+
+@dataclass(frozen=True)
+class AmctCnnParameters(AmctParameters):
+    backbone: str = parameter("microsoft/resnet-50", "a Hugging Face name or a local folder")
+    precision: Precision = parameter("auto", "floating-point type; auto picks the faster on this hardware")
+    network_pixels: int = parameter(100_000, "pixels of the search region that the network sees", ge=1024, le=4_000_000)
+    kernel_sharpness: float = parameter(2.0, "the feature kernel is exp(this × (cosine − 1))", gt=0)
+    ridge: float = parameter(0.1, "regularisation of the feature regressor", ge=1e-3)
+    feature_gain: float = parameter(1.7, "factor on feature scores before they are clipped to ±1", gt=0)
+    feature_share: float = parameter(0.6, "share of a score r that comes from features, not colour", ge=0, le=1)
+    sure_score: float = parameter(0.5, "|r| above which a current superpixel absorbs, or counts visits", ge=0)
+    other_parts: float = parameter(0.8, "further parts are kept above this share of the chosen one's mean r", ge=0)
+    shrinking: float = parameter(0.04, "the most that the search region shrinks in a frame, as a share", gt=0, le=1)
+    first_ridge: float = parameter(5.0, "`ridge` for the unsure labels inside a first box", ge=1e-3)
+    first_trust: float = parameter(0.3, "weight of the first segmentation by colour beside the feature score", ge=0)
+    first_score: float = parameter(-0.1, "the least such sum in the first figure")
+
+
+def _unit_rows(rows: Array) -> Array:
+    return np.asarray(rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-6), np.float32)
+
+
+@stage("feature regressor")
+def kernel_ridge(samples: Array, targets: Array, ridge: Array | float, queries: Array, sharpness: float) -> Array:
+    """Kernel ridge regression on rows of unit length, with one ridge for all samples or one for each."""
+    gram = np.exp(sharpness * (samples @ samples.T - 1))
+    gram[np.diag_indices(len(gram))] += ridge
+    factor = cho_factor(gram, overwrite_a=True, check_finite=False)
+    coefficients = cho_solve(factor, (targets - UNSEEN_SCORE).astype(np.float32), check_finite=False)
+    return np.asarray(np.exp(sharpness * (queries @ samples.T - 1)) @ coefficients + UNSEEN_SCORE)
+
+
+def _samples(labelled: Labelled) -> tuple[Array, Array]:
+    """Features and labels along the figure's outline, and thinly elsewhere."""
+    figure, edges = labelled.figure, labelled.superpixels.one_hop
+    chosen = np.arange(len(figure)) % THINNING == 0
+    chosen[edges[:, figure[edges[0]] != figure[edges[1]]]] = True
+    return labelled.superpixels.features[chosen], figure[chosen]
+
+
+class AmctCnn(Amct):
+    """AMCT with features of a pretrained network. Started from a mask, it is the paper's AMCT+CNN*."""
+
+    Parameters = AmctCnnParameters
+    parameters: AmctCnnParameters
+
+    def _divide(self, frame: Frame, box: Box, margin: float) -> Superpixels:
+        p, superpixels = self.parameters, super()._divide(frame, box, margin)
+        stages = pooled_features(load_backbone(p.backbone, p.precision), frame, superpixels, p.network_pixels)
+        angles = superpixels.colour / COLOUR_UNITS  # on circles, so that near colours have a large dot product
+        parts = [*map(_unit_rows, stages), COLOUR_SHARE * np.cos(angles), COLOUR_SHARE * np.sin(angles)]
+        return replace(superpixels, features=_unit_rows(np.hstack(parts, dtype=np.float32)))
+
+    def _segment_box(self, superpixels: Superpixels, inside: Array) -> Array:
+        """The segmentation by colour, corrected by what the features say of it as a whole."""
+        p, features = self.parameters, superpixels.features
+        by_colour = super()._segment_box(superpixels, inside)
+        targets = 2.0 * by_colour - 1
+        scores = kernel_ridge(features, targets, np.where(inside, p.first_ridge, p.ridge), features, p.kernel_sharpness)
+        figure = inside & (scores + p.first_trust * targets > p.first_score)
+        return np.asarray(figure if figure.any() else by_colour)
+
+    def _chain(self, current: Superpixels, edges: Array) -> tuple[Array, Array, Array]:
+        p, previous = self.parameters, self._previous
+        border = current.features[current.on_border()][::2]
+        known = [_samples(self._first), _samples(previous), (border, np.zeros(len(border), bool))]
+        samples, labels = (np.concatenate(part) for part in zip(*known, strict=True))
+        queries = np.concatenate([previous.superpixels.features, current.features])
+        by_features = kernel_ridge(samples, 2.0 * labels - 1, p.ridge, queries, p.kernel_sharpness)
+        scores = p.feature_share * (p.feature_gain * by_features).clip(-1, 1)
+        scores += (1 - p.feature_share) * colour_scores(self._first, previous, current, p)
+        self._scores = scores[len(previous.figure) :]
+        return (
+            edge_weights(np.abs(scores[edges[0]] - scores[edges[1]]), p.score_sigma),
+            np.concatenate([~previous.figure, self._scores < -p.sure_score]),
+            np.concatenate([previous.figure, self._scores > p.sure_score]),
+        )
+
+    def _choose_part(self, current: Superpixels, figure: Array, times: Array) -> Array:
+        """The histogram's choice, and other parts that score nearly as well: an occluder may have split the target."""
+        chosen = super()._choose_part(current, figure, times)
+        parts = connected_parts(figure, current.two_hops, current.area, least_share=0)
+        alike = parts @ self._scores / parts.sum(axis=1) > self.parameters.other_parts * self._scores[chosen].mean()
+        return np.asarray(chosen | parts[alike].any(axis=0))

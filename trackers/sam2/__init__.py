@@ -1,0 +1,1 @@
+"""SAM 2 (Ravi et al., 2024), through `transformers`. Needs the extra `deep`."""
