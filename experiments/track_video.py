@@ -89,13 +89,26 @@ def _overlay_size(shape: tuple[int, ...]) -> tuple[int, int]:
 def _overlay_writer(path: Path, frames: Frames) -> Iterator[cv2.VideoWriter]:
     """VP8 in WebM: the one format that both OpenCV's wheels write and browsers play."""
     size = _overlay_size(frames.shape)
-    writer = cv2.VideoWriter(str(path.absolute()), cv2.CAP_FFMPEG, cv2.VideoWriter.fourcc(*"VP80"), frames.rate, size)
+    with _stderr_silenced():  # OpenCV says that the codec's tag is not supported, and then writes it well
+        writer = cv2.VideoWriter(
+            str(path.absolute()), cv2.CAP_FFMPEG, cv2.VideoWriter.fourcc(*"VP80"), frames.rate, size
+        )
     if not writer.isOpened():
         raise InputError(f"OpenCV cannot write {path}. Check that opencv-contrib-python-headless is installed.")
     try:
         yield writer
     finally:
         writer.release()
+
+
+@contextmanager
+def _stderr_silenced() -> Iterator[None]:
+    with open(os.devnull, "w") as nowhere, os.fdopen(os.dup(2)) as saved:  # noqa: PTH123
+        os.dup2(nowhere.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(saved.fileno(), 2)
 
 
 def _highlighted(frame: Frame, region: Region) -> Array:

@@ -109,6 +109,8 @@ class _Search:
             print(f"{self._spec.short_name}: generation {generation + 1} of {tuning.generations}", file=sys.stderr)
         fitted = self._at(np.mean(means[-math.ceil(len(means) / 3) :], axis=0))
         before, after = self._scores([self._spec, fitted], cases).round(4).tolist()
+        if after < before:  # the search followed noise, so the start is the better answer
+            fitted, after = self._at(start), before
         return {"name": fitted.name, "parameters": fitted.parameters, tuning.score: {"before": before, "after": after}}
 
     def _at(self, point: Array) -> TrackerSpec:

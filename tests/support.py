@@ -55,9 +55,9 @@ def moving_square(frames, masks, length=5, start=4, suffix=".png"):
         save(masks / f"{index:05d}.png", square(start + 2 * index))
 
 
-def davis_tree(root, names=("bear", "dog"), length=5):
+def davis_tree(root, names=("bear", "dog"), length=5, suffix=".jpg"):
     for name in names:
-        moving_square(root / "JPEGImages/480p" / name, root / "Annotations/480p" / name, length, suffix=".jpg")
+        moving_square(root / "JPEGImages/480p" / name, root / "Annotations/480p" / name, length, suffix=suffix)
     return root
 
 

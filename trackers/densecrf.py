@@ -20,10 +20,10 @@ from figtrack.trackers.window import Window, with_margin
 @dataclass(frozen=True)
 class DenseCrfParameters:
     densecrf_pixels: int = parameter(40_000, "working pixels around the mask", ge=256, le=4_000_000)
-    densecrf_blur: float = parameter(2.0, "σ, in working pixels, of the doubt along the mask's edge", gt=0)
-    densecrf_reach: float = parameter(12.0, "σ of the colour kernel, in working pixels", gt=0)
+    densecrf_blur: float = parameter(4.0, "σ, in working pixels, of the doubt along the mask's edge", gt=0)
+    densecrf_reach: float = parameter(30.0, "σ of the colour kernel, in working pixels", gt=0)
     densecrf_colour: float = parameter(8.0, "σ of the colour kernel, in RGB levels", gt=0)
-    densecrf_weight: float = parameter(4.0, "weight of the colour kernel", ge=0)
+    densecrf_weight: float = parameter(8.0, "weight of the colour kernel", ge=0)
     densecrf_steps: int = parameter(3, "mean-field steps", ge=1)
 
 

@@ -23,7 +23,7 @@ INFLATION = 1 / (1 - _TAIL / np.expm1(_TAIL))
 class MeanShiftParameters:
     bins: int = parameter(8, "histogram bins per RGB channel", ge=1, le=64)
     iterations: int = parameter(6, "most EM steps in a frame", ge=1)
-    shape_rate: float = parameter(0.3, "share of each step's covariance that is taken up", ge=0, le=1)
+    shape_rate: float = parameter(0.1, "share of each step's covariance that is taken up", ge=0, le=1)
 
 
 class MeanShift(Tracker):

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from multiprocessing.context import SpawnContext, SpawnProcess
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -18,6 +19,7 @@ from pebble import ProcessExpired, ProcessPool
 Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
 
+QUIET_EXIT = 256  # stands for status 0
 THREAD_SETTINGS = (
     *("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"),
     *("NUMBA_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"),
@@ -41,7 +43,19 @@ class Crash:
         if self.exit_code < 0:
             hint = ", perhaps for want of memory" if self.exit_code == -9 else ""
             return f"was ended by {signal.Signals(-self.exit_code).name}{hint}"
-        return f"ended its process with status {self.exit_code}"
+        return f"ended its process with status {self.exit_code % QUIET_EXIT}"
+
+
+class _Process(SpawnProcess):
+    @property
+    def exitcode(self) -> int | None:
+        """Pebble takes status 0 for a planned exit, and would wait for that worker's job for ever."""
+        code = super().exitcode
+        return QUIET_EXIT if code == 0 else code
+
+
+class _Spawn(SpawnContext):
+    Process = _Process
 
 
 class Workers:
@@ -63,7 +77,7 @@ class Workers:
             os.environ.pop(name) if value is None else os.environ.update({name: value})
 
     def _new_pool(self) -> ProcessPool:
-        spawn: Any = multiprocessing.get_context("spawn")
+        spawn: Any = _Spawn()
         return ProcessPool(self._count, initializer=_settle_in, context=spawn)
 
     def run(self, work: Callable[[Job], Outcome], jobs: Iterable[Job]) -> Iterator[tuple[Job, Outcome | Crash]]:

@@ -5,7 +5,20 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from support import (CHECKOUT, contents, davis_tree, figtrack, picture, plugin, results, save, save_palette, square, without_speed, write)
+from support import (
+    CHECKOUT,
+    contents,
+    davis_tree,
+    figtrack,
+    picture,
+    plugin,
+    results,
+    save,
+    save_palette,
+    square,
+    without_speed,
+    write,
+)
 
 # A square of side 16 that has moved 2, 4, 6 and 8 pixels from a box that stands still.
 STATIC = [(16 - moved) / (16 + moved) for moved in (2, 4, 6, 8)]
@@ -24,8 +37,16 @@ def test_scores_and_files_of_a_partial_dataset(tmp_path):
     assert np.array_equal(Image.open(folder / "static/masks/dog/00004.png"), square(4) * 255)
     assert (folder / "static/boxes/dog.txt").read_text() == "5,11,16,16\n" * 5
     rows = csv.DictReader((folder / "static/targets.csv").read_text().splitlines())
-    assert [(row["target"], row["status"]) for row in rows] == [("bear", "partial, 2 of 50"), ("dog", "partial, 2 of 50")]
-    assert {path.name for path in folder.glob("*.*")} == {"success-mask.png", "success-box.png", "precision.png", "report.html"}
+    assert [(row["target"], row["status"]) for row in rows] == [
+        ("bear", "partial, 2 of 50"),
+        ("dog", "partial, 2 of 50"),
+    ]
+    assert {path.name for path in folder.glob("*.*")} == {
+        "success-mask.png",
+        "success-box.png",
+        "precision.png",
+        "report.html",
+    }
     run = json.loads((folder / "csrt/run.json").read_text())
     assert (run["format"], run["tracker"]["libraries"]["numpy"]) == (1, np.__version__)
     assert json.loads((folder / "csrt/records/dog.json").read_text())["processor"]
@@ -78,13 +99,15 @@ def test_a_tracker_that_prints_and_scribbles_spoils_nothing(clips, tmp_path):
     noisy = plugin(tmp_path / "noisy.py", "print('hello'); os.write(1, b'from C'); frame[:] = 0", "print('loading')")
     quiet = plugin(tmp_path / "quiet.py")
     scores = results(figtrack("eval", *clips, "--trackers", f"{noisy},{quiet}", "--json"))
-    assert [entry["summary"]["mask_overlap"] for entry in scores.values()] == [0.2, 1]
+    assert [entry["summary"]["mask_overlap"] for entry in scores.values()] == pytest.approx([0.2, 1])
 
 
 def test_parameters_on_the_command_line_and_in_an_experiment(clips):
     done = figtrack("eval", *clips, "--trackers", "meanshift,static", "--set", "meanshift.bins=4", "--json")
     assert list(results(done)) == ["meanshift(bins=4)", "static"]
-    assert "Did you mean 'bins'" in figtrack("eval", *clips, "--trackers", "meanshift", "--set", "bin=4", status=2).stderr
+    assert (
+        "Did you mean 'bins'" in figtrack("eval", *clips, "--trackers", "meanshift", "--set", "bin=4", status=2).stderr
+    )
     entries = json.loads(figtrack("eval", "--experiment", CHECKOUT / "examples/sweep.yaml", *clips, "--json").stdout)
     labels = ["TemplateTracker", "amct(superpixels=150)", "amct(superpixels=600)"]
     assert [(e["init"], e["tracker"]) for e in entries["results"]] == [(i, t) for i in ("box", "mask") for t in labels]

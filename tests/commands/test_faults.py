@@ -26,7 +26,12 @@ def alive(pid):
 def stalled_run(words):
     """A run in the background, once it has reached the middle of sequence b; and its worker's process ids."""
     process = subprocess.Popen(
-        [*COMMAND, *map(str, words)], env=os.environ | {"STALL": "1"}, start_new_session=True, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+        [*COMMAND, *map(str, words)],
+        env=os.environ | {"STALL": "1"},
+        start_new_session=True,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
     )
     wait_until(Path("stalled").exists)
     return process, *map(int, Path("pid").read_text().split())
@@ -90,7 +95,9 @@ def test_after_a_full_disk(clips, tmp_path):
 def test_two_runs_into_one_folder_take_turns(clips, tmp_path):
     words = ["eval", *clips, "--trackers", plugin(tmp_path / "mine.py", STALL_ON_B), "--json"]
     first, *_ = stalled_run(words)
-    with subprocess.Popen([*COMMAND, *map(str, words)], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as second:
+    with subprocess.Popen(
+        [*COMMAND, *map(str, words)], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as second:
         assert "Waiting for another figtrack" in second.stderr.readline()
         Path("resume").touch()
         assert first.communicate(timeout=60)[0] == second.communicate(timeout=60)[0]
@@ -104,12 +111,16 @@ def test_a_cluster_survives_a_killed_worker_and_a_crashing_tracker(clips, tmp_pa
 
     words = ["eval", *clips, "--trackers", plugin(tmp_path / "mine.py", STALL_ON_B), "--json"]
     crashing = plugin(tmp_path / "crashing.py", f"{ON_B}: os.abort()")
-    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None, env={"STALL": "1"}) as cluster:
+    with LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None, env={"STALL": "1"}
+    ) as cluster:
         process, _, dask_worker = stalled_run([*words, "--scheduler", cluster.scheduler_address])
         os.kill(dask_worker, signal.SIGKILL)
         errors = process.communicate(timeout=120)[1]
         assert process.returncode == 0, errors
-        done = figtrack("eval", *clips, "--trackers", crashing, "--scheduler", cluster.scheduler_address, "--out", "other", status=1)
+        done = figtrack(
+            "eval", *clips, "--trackers", crashing, "--scheduler", cluster.scheduler_address, "--out", "other", status=1
+        )
     assert "failed on b, frame 3: it was ended by SIGABRT" in done.stderr
     assert "Reusing 3 of 3" in figtrack(*words).stderr
     assert_as_unbroken(words, tmp_path)

@@ -12,7 +12,10 @@ def test_it_catches_a_tracker_made_worse_on_purpose(clips, tmp_path):
 
     plugin(tmp_path / "mine.py", "if self.start_x == 8: frame = np.roll(frame, 2, axis=1)")
     worse = [line for line in figtrack("regress", *clips, status=1).stdout.splitlines() if line.startswith("Worse")]
-    assert worse == ["Worse: Mine on b: mask overlap 100.0 -> 82.2 (-17.8)", "Worse: Mine on b: box overlap 100.0 -> 77.8 (-22.2)"]
+    assert worse == [
+        "Worse: Mine on b: mask overlap 100.0 -> 82.2 (-17.8)",
+        "Worse: Mine on b: box overlap 100.0 -> 77.8 (-22.2)",
+    ]
     figtrack("regress", *clips, "--tolerance", 0.25)
     figtrack("regress", *clips, "--update")
     figtrack("regress", *clips)

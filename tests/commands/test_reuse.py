@@ -73,7 +73,10 @@ def test_changed_scoring_code_scores_again_without_tracking(tracked):
 
 def test_other_parameters_under_the_same_label_are_a_new_run(clips, tmp_path):
     def overlap(bins):
-        write(tmp_path / "e.yaml", f"trackers: [{{name: meanshift, label: m, parameters: {{bins: {bins}}}}}]\ndatasets: demo")
+        write(
+            tmp_path / "e.yaml",
+            f"trackers: [{{name: meanshift, label: m, parameters: {{bins: {bins}}}}}]\ndatasets: demo",
+        )
         return results(figtrack("eval", "--experiment", "e.yaml", *clips, "--json"))["m"]["summary"]["mask_overlap"]
 
     assert overlap(8) > overlap(1)
@@ -96,7 +99,9 @@ def test_format_1_opens_whole_and_a_newer_format_is_refused(tmp_path):
     [result] = stored_results(tmp_path / "old/folder/box")
     assert (result.label, result.complete, list(result.targets)) == ("static", True, ["a"])
     assert result.summary["box_overlap"] == pytest.approx((14 / 18 + 12 / 20 + 10 / 22 + 8 / 24) / 4)
-    assert Baseline.read(tmp_path / "old/baseline.json").scores["static"]["a"]["box_overlap"] == round(result.summary["box_overlap"], 6)
+    assert Baseline.read(tmp_path / "old/baseline.json").scores["static"]["a"]["box_overlap"] == round(
+        result.summary["box_overlap"], 6
+    )
     assert "report.html" in figtrack("report", "--out", "old").stdout
     write(tmp_path / "old/folder/box/static/run.json", '{"format": 99}')
     assert "Upgrade figtrack" in figtrack("report", "--out", "old", status=2).stderr

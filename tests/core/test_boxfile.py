@@ -28,7 +28,13 @@ def test_an_absent_target(row, tmp_path):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("1,2,3,4\n1,2,3\n", "line 2"), ("1,2,3,4,5\n", "line 1"), ("1,2,inf,4", "line 1"), ("x1,y1,x2,y2\n1,2,3,4", "corners"), ("\n", "no boxes")],
+    [
+        ("1,2,3,4\n1,2,3\n", "line 2"),
+        ("1,2,3,4,5\n", "line 1"),
+        ("1,2,inf,4", "line 1"),
+        ("x1,y1,x2,y2\n1,2,3,4", "corners"),
+        ("\n", "no boxes"),
+    ],
 )
 def test_what_is_unclear_is_refused(text, message, tmp_path):
     with pytest.raises(InputError, match=message):

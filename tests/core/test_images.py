@@ -34,7 +34,9 @@ SAVED_AS = {
     "16 bits": lambda path: save(path, MASK.astype(np.uint16) * 65535),
     "16-bit labels": lambda path: save(path, MASK.astype(np.uint16)),
     "JPEG": lambda path: save(path.with_suffix(".jpg"), MASK, quality=60),
-    "anti-aliased": lambda path: save(path, np.where(MASK, 200, cv2.blur(MASK * np.uint8(255), (3, 3))).astype(np.uint8)),
+    "anti-aliased": lambda path: save(
+        path, np.where(MASK, 200, cv2.blur(MASK * np.uint8(255), (3, 3))).astype(np.uint8)
+    ),
     "dark red": lambda path: save(path, coloured((128, 0, 0))),
     "drawn on transparency": lambda path: save(path, coloured((0, 0, 0, 255))),
     "white with alpha": lambda path: save(path, coloured((0, 0, 0, 255)) | np.uint8([255, 255, 255, 0])),

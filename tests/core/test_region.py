@@ -16,13 +16,17 @@ def test_an_empty_mask_has_no_box():
 
 
 @pytest.mark.parametrize(
-    ("box", "pixels"), [(Box(4, 10, 16, 16), 256), (Box(-8, -8, 16, 16), 64), (Box(3.1, 3.1, 0.2, 0.2), 1), (Box(70, 0, 5, 5), 0)]
+    ("box", "pixels"),
+    [(Box(4, 10, 16, 16), 256), (Box(-8, -8, 16, 16), 64), (Box(3.1, 3.1, 0.2, 0.2), 1), (Box(70, 0, 5, 5), 0)],
 )
 def test_a_box_fills_what_it_covers_of_the_frame(box, pixels):
     assert Region.from_box(box).to_mask(SHAPE).sum() == pixels
 
 
-@pytest.mark.parametrize(("mask", "cause"), [(np.zeros((4, 4, 3), bool), "shape"), (np.full((4, 4), np.nan), "NaN"), (np.ones((4, 4)), "threshold")])
+@pytest.mark.parametrize(
+    ("mask", "cause"),
+    [(np.zeros((4, 4, 3), bool), "shape"), (np.full((4, 4), np.nan), "NaN"), (np.ones((4, 4)), "threshold")],
+)
 def test_what_is_no_mask_is_refused(mask, cause):
     with pytest.raises((TypeError, ValueError), match=cause):
         Region.from_mask(mask)

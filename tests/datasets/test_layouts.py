@@ -27,7 +27,10 @@ def test_davis_from_its_folder_or_above(inside, tmp_path):
 
 
 def test_davis_follows_the_lists_on_disk(tmp_path):
-    write(davis_tree(tmp_path) / "ImageSets/480p/val.txt", "/JPEGImages/480p/bear/00000.jpg /Annotations/480p/bear/00000.png \r\n")
+    write(
+        davis_tree(tmp_path) / "ImageSets/480p/val.txt",
+        "/JPEGImages/480p/bear/00000.jpg /Annotations/480p/bear/00000.png \r\n",
+    )
     assert [target.name for target in load_dataset("davis", tmp_path, "val")] == ["bear"]
 
 
@@ -87,7 +90,11 @@ def test_the_amct_archive_numbers_sparse_masks_by_position(name, code, root, tmp
     write(home / "dunk_gt.txt", "2 3.0 11 18.0 26\n4 7 11 22 26\n5 NaN NaN NaN NaN\n")
     [target] = load_dataset(name, tmp_path / root)
     assert len(target.frames) == 4  # from the first annotated one
-    assert {i: truth.box for i, truth in target.truth.items()} == {0: Box(2, 10, 16, 16), 2: Box(6, 10, 16, 16), 3: None}
+    assert {i: truth.box for i, truth in target.truth.items()} == {
+        0: Box(2, 10, 16, 16),
+        2: Box(6, 10, 16, 16),
+        3: None,
+    }
     assert np.array_equal(target.truth[2].mask, target.frames[2][..., 0] > 128)
 
 
@@ -99,7 +106,9 @@ def nr_sequence(home, first, row, frames="imgs"):
 
 
 @pytest.mark.parametrize(("name", "first"), [("skiing", 1), ("mountain_bike", 1), ("cliff-dive1", 0)])
-@pytest.mark.parametrize(("row", "frames"), [(lambda x: f"{x} 11 {x + 15} 26\n", "imgs"), (lambda x: f"{x},11,16,16\n", "")])
+@pytest.mark.parametrize(
+    ("row", "frames"), [(lambda x: f"{x} 11 {x + 15} 26\n", "imgs"), (lambda x: f"{x},11,16,16\n", "")]
+)
 def test_nr_in_both_copies(name, first, row, frames, tmp_path):
     nr_sequence(tmp_path / "NRD" / name, first, row, frames)
     [target] = load_dataset("nr", tmp_path)
@@ -132,7 +141,12 @@ def test_otb_spans_and_twin_targets(tmp_path):
         write(tmp_path / f"Jogging/groundtruth_rect.{number}.txt", f"{number} 1 5 5\n0 0 0 0\n")
     dataset = load_dataset("otb", tmp_path)
     spans = {target.name: (target.frames.names[0], len(target.frames), target.truth[0].box.x) for target in dataset}
-    assert spans == {"David": ("0300", 471, 0), "Jogging-1": ("0001", 2, 0), "Jogging-2": ("0001", 2, 1), "Tiger1": ("0006", 349, 5)}
+    assert spans == {
+        "David": ("0300", 471, 0),
+        "Jogging-1": ("0001", 2, 0),
+        "Jogging-2": ("0001", 2, 1),
+        "Tiger1": ("0006", 349, 5),
+    }
     assert "0300.jpg is missing" in quick_problems(dataset, "box")[0]
 
 
@@ -148,7 +162,11 @@ def test_own_sequences_in_each_form(tmp_path):
     save(tmp_path / "video/masks/mask_3.png", square(6))
     write(tmp_path / "boxes/truth.csv", "".join(f"{2 * index + 1},11,16,16\n" for index in range(4)))
     dataset = load_dataset("folder", tmp_path)
-    assert {t.name: lefts(t) for t in dataset} == {"boxes": {0: 0, 1: 2, 2: 4, 3: 6}, "plain": {0: 4, 1: 6}, "video": {0: 2, 2: 6}}
+    assert {t.name: lefts(t) for t in dataset} == {
+        "boxes": {0: 0, 1: 2, 2: 4, 3: 6},
+        "plain": {0: 4, 1: 6},
+        "video": {0: 2, 2: 6},
+    }
     assert quick_problems(dataset, "mask") == ["boxes has no mask for its first frame. Start from a box: --init box."]
     assert [target.name for target in load_dataset("folder", tmp_path / "plain")] == ["plain"]
 
@@ -176,7 +194,9 @@ def test_mistakes_get_their_remedy(tmp_path):
 def test_another_package_can_add_a_dataset(tmp_path, monkeypatch):
     write(tmp_path / "extra-1.dist-info/METADATA", "Name: extra\nVersion: 1\n")
     write(tmp_path / "extra-1.dist-info/entry_points.txt", "[figtrack.datasets]\nlab = lab_data:Lab\nbad = absent:X\n")
-    write(tmp_path / "lab_data.py", "from figtrack.datasets.davis import Davis2016\nclass Lab(Davis2016): title = 'Lab'")
+    write(
+        tmp_path / "lab_data.py", "from figtrack.datasets.davis import Davis2016\nclass Lab(Davis2016): title = 'Lab'"
+    )
     monkeypatch.syspath_prepend(tmp_path)
     assert load_dataset("lab", davis_tree(tmp_path / "data")).title == "Lab"
     with pytest.raises(InputError, match="absent:X is broken"):

@@ -8,7 +8,9 @@ from support import CHECKOUT, write
 
 
 def test_a_sweep_is_every_combination_and_paths_are_relative_to_the_file(tmp_path):
-    text = "trackers: [{name: 'my.py:T', sweep: {a: [1, 2], b: [x, y]}}]\ndatasets: [{name: otb, root: data, split: 2013}]"
+    text = (
+        "trackers: [{name: 'my.py:T', sweep: {a: [1, 2], b: [x, y]}}]\ndatasets: [{name: otb, root: data, split: 2013}]"
+    )
     experiment = read_experiment(write(tmp_path / "sub/e.yaml", text))
     assert [spec.label for spec in experiment.trackers] == ["T(a=1,b=x)", "T(a=1,b=y)", "T(a=2,b=x)", "T(a=2,b=y)"]
     assert experiment.trackers[0].name == f"{tmp_path}/sub/my.py:T"
@@ -36,7 +38,7 @@ def test_mistakes_are_named(text, message, tmp_path):
 @pytest.mark.parametrize("path", sorted(CHECKOUT.glob("experiments/*.yaml")), ids=lambda path: path.name)
 def test_the_committed_experiments_name_real_parameters(path):
     for spec in read_experiment(path).trackers:
-        if not (spec.name in ("amct-cnn", "sam2", "hybrid") and missing_extra("deep")):
+        if not (spec.name in ("amct-cnn", "sam2") and missing_extra("deep")):
             assert set(spec.search) <= set(vars(resolve(spec.name, spec.parameters)[1]))
 
 

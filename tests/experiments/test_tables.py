@@ -20,7 +20,7 @@ def tables(tmp_path):
 
 
 def test_a_partial_run_is_marked_and_not_ranked(tables, tmp_path):
-    davis_tree(tmp_path / "davis")
+    davis_tree(tmp_path / "davis", suffix=".png")
     tables()
     row = cells(tmp_path, 1)
     assert row["Mine", "measured"] == ("100.0", "", "(partial, 2 of 50)")
@@ -32,7 +32,7 @@ def test_a_partial_run_is_marked_and_not_ranked(tables, tmp_path):
 
 def test_a_complete_run_outlasts_its_data_its_code_and_a_partial_run(tables, tmp_path):
     splits = published_splits("davis")
-    davis_tree(tmp_path / "davis", splits["train"] + splits["val"], length=3)
+    davis_tree(tmp_path / "davis", splits["train"] + splits["val"], length=3, suffix=".png")
     figtrack("score", "--dataset", "davis", "--root", "davis", "--predictions", "davis/Annotations", "--label", "ogbdt")
     tables()
     row = cells(tmp_path, 1)
@@ -44,15 +44,18 @@ def test_a_complete_run_outlasts_its_data_its_code_and_a_partial_run(tables, tmp
         shutil.rmtree(tmp_path / folder)
     plugin(tmp_path / "mine.py", "return Region.empty()")
     assert "**100.0**†" in tables().stdout
-    davis_tree(tmp_path / "davis")
+    davis_tree(tmp_path / "davis", suffix=".png")
     tables()
     assert cells(tmp_path, 1)["Mine", "measured"] == ("100.0", "1", "code has changed")
     assert contents(tmp_path / "results/targets") == kept
 
 
 def test_names_stay_text(tmp_path):
-    davis_tree(tmp_path / "davis")
-    write(tmp_path / "e.yaml", "trackers: [{name: static, label: '=a_b<c&d%|追$'}]\ndatasets: [{name: davis, root: davis}]")
+    davis_tree(tmp_path / "davis", suffix=".png")
+    write(
+        tmp_path / "e.yaml",
+        "trackers: [{name: static, label: '=a_b<c&d%|追$'}]\ndatasets: [{name: davis, root: davis}]",
+    )
     figtrack("tables", "e.yaml")
     assert r"=a\_b\textless{}c\&d\%\textbar{}追\$" in (tmp_path / "results/table1.tex").read_text()
     assert r"=a\_b\<c\&d%\|追\$ (measured)" in (tmp_path / "results/table1.md").read_text()
@@ -63,5 +66,7 @@ def test_the_committed_tables_follow_from_the_committed_scores(tmp_path):
     shutil.copytree(CHECKOUT / "results/targets", tmp_path / "results/targets")
     figtrack("tables", "--no-run")
     for number in (1, 2, 3):
-        ours, committed = ({key: cell[:2] for key, cell in cells(root, number).items()} for root in (tmp_path, CHECKOUT))
+        ours, committed = (
+            {key: cell[:2] for key, cell in cells(root, number).items()} for root in (tmp_path, CHECKOUT)
+        )
         assert ours == committed

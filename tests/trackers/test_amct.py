@@ -117,7 +117,8 @@ def test_a_target_that_fills_the_frame_is_kept():
 
 
 @pytest.mark.parametrize(
-    "change", [{"regressor": False}, {"appearance": False}, {"absorbing": 1}, {"modified_time": False}, {"merge_hops": 1}]
+    "change",
+    [{"regressor": False}, {"appearance": False}, {"absorbing": 1}, {"modified_time": False}, {"merge_hops": 1}],
 )
 def test_each_ablation_changes_the_result(change):
     clip = [Scene(seed=4, post=True, distractor=True).render(time) for time in range(18, 28)]

@@ -38,7 +38,9 @@ def test_belief_propagation_against_enumeration(pairs, scale_weight, error):
     energy = states @ log_odds / 2 + (states[:, first] * states[:, second]) @ strengths
     energy -= scale_weight * (5 - (states > 0) @ area) ** 2 / 5**2
     exact = np.exp(energy - logsumexp(energy)) @ (states > 0)
-    assert marginals(log_odds, neighbours, coupling, area, 5.0, float(scale_weight), 30) == pytest.approx(exact, abs=error)
+    assert marginals(log_odds, neighbours, coupling, area, 5.0, float(scale_weight), 30) == pytest.approx(
+        exact, abs=error
+    )
 
 
 @pytest.mark.parametrize("size", [6, 10, 15])
@@ -66,7 +68,9 @@ def test_transport_against_a_linear_program():
     # Matching a unit of mass saves sending it to one outlier node and fetching it from the other.
     limits = np.vstack([source == np.arange(14)[:, None], sink == np.arange(11)[:, None]])
     best = linprog(cost - 0.8, limits, np.r_[supply, demand]).fun + 0.4 * (supply.sum() + demand.sum())
-    assert plan[source, sink] @ cost + 0.4 * (plan[-1, :-1].sum() + plan[:-1, -1].sum()) == pytest.approx(best, rel=1e-5)
+    assert plan[source, sink] @ cost + 0.4 * (plan[-1, :-1].sum() + plan[:-1, -1].sum()) == pytest.approx(
+        best, rel=1e-5
+    )
 
 
 def test_unmatched_mass_is_unknown_and_not_background():
@@ -77,7 +81,11 @@ def test_unmatched_mass_is_unknown_and_not_background():
 
 @pytest.mark.parametrize(
     ("right", "weights"),
-    [((200, 200, 200), (5, 0, 0)), ((200, 100, 100), (0, 5, 0)), (np.tile([[78], [78], [178], [178]], (10, 1))[:, None], (0, 0, 5))],
+    [
+        ((200, 200, 200), (5, 0, 0)),
+        ((200, 100, 100), (0, 5, 0)),
+        (np.tile([[78], [78], [178], [178]], (10, 1))[:, None], (0, 0, 5)),
+    ],
     ids=["brightness", "colour", "texture"],
 )
 def test_pb_finds_each_kind_of_boundary_at_its_orientation(right, weights):
@@ -127,7 +135,10 @@ def overlaps(scene, **parameters):
     return np.array([mask_iou(region.mask, truth) for region, (_, truth) in zip(regions, clip, strict=True)])
 
 
-SCENES = [Scene(seed=7), Scene(seed=8, photograph="ihc.png", outfit=((200, 40, 40), (40, 40, 120)), second_photograph="rocket.jpg")]
+SCENES = [
+    Scene(seed=7),
+    Scene(seed=8, photograph="ihc.png", outfit=((200, 40, 40), (40, 40, 120)), second_photograph="rocket.jpg"),
+]
 
 
 @pytest.mark.parametrize("scene", SCENES)

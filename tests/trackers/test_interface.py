@@ -16,7 +16,9 @@ DENSE = pytest.param("amct+densecrf", marks=pytest.mark.needs("pydensecrf"))
 CNN = pytest.param("amct-cnn", marks=pytest.mark.needs("transformers"))
 
 
-@pytest.mark.parametrize("name", [*CLASSICAL, "static", DENSE, CNN, f"{CHECKOUT}/examples/my_tracker.py:TemplateTracker"])
+@pytest.mark.parametrize(
+    "name", [*CLASSICAL, "static", DENSE, CNN, f"{CHECKOUT}/examples/my_tracker.py:TemplateTracker"]
+)
 def test_conformance(name):
     check_tracker(name)
 

@@ -1,6 +1,6 @@
 """Optical flow near the target, and the inter-frame edges that it gives (Section 4.1)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -39,7 +39,7 @@ class FlowSource:
         around = with_margin(box, MARGIN, LEAST_SIZE * min(frame.shape[:2]))
         window = Window.over(around, frame.shape, pixels)
         shape = max(window.shape[0], LEAST_SIDE), max(window.shape[1], LEAST_SIDE)
-        self._window = Window(window.rows, window.columns, shape, window.frame_shape)
+        self._window = replace(window, shape=shape)
         self._grey = self._view(frame)
 
     def _view(self, frame: Frame) -> Array:

@@ -1,4 +1,4 @@
-"""The CRF tracker's parameters. `experiments/tune-crf.yaml` fits the weights."""
+"""The CRF tracker's parameters. docs/trackers.md says how the weights were fitted."""
 
 from dataclasses import dataclass
 
@@ -40,7 +40,9 @@ class CrfParameters:
     anchor: float = parameter(0.493, "share of the first frame's figure in each update of h_F", ge=0, le=1)
     doubt: float = parameter(0.3, "share of the usual recognition under which the figure is sought anew", ge=0)
 
-    first_fill: float = parameter(1.2, "S in a first box, as a multiple of its area in colours unlike the ground's", gt=0)
+    first_fill: float = parameter(
+        1.2, "S in a first box, as a multiple of its area in colours unlike the ground's", gt=0
+    )
     first_offset: float = parameter(1.5, "τ_d in a first box")
     first_boundary: float = parameter(0.3, "α_b in a first box", ge=0)
     first_appearance: float = parameter(0.125, "α_a in a first box", ge=0)

@@ -86,7 +86,9 @@ class Crf(Tracker):
         window = Window.over(with_margin(box, p.margin, LEAST_SIZE * min(frame.shape[:2])), frame.shape, p.pixels)
         rgb = window.crop(frame)
         pb = boundary_probability(rgb, p.pb_brightness, p.pb_colour, p.pb_texture)
-        return build_mesh(window, rgb, histogram_cells(rgb, self._grey), pb, straight_contours(pb, p.least_pb, p.corners))
+        return build_mesh(
+            window, rgb, histogram_cells(rgb, self._grey), pb, straight_contours(pb, p.least_pb, p.corners)
+        )
 
     def _segment_box(self, mesh: Mesh, covered: Array) -> Segmentation:
         """The figure inside a first box, by segmenting and refitting the histograms in turn."""
