@@ -51,8 +51,9 @@ $(sort $(INSTALLED) $(DEVELOPING)): $(VENV)/.installed-%: pyproject.toml | $(BIN
 	$(BIN)/python -m pip install --quiet --editable '.$(if $(filter base,$*),,[$*])'
 	@touch $@
 
+# The scorer that `make bench` compares with, given the OpenCV that needs no display.
 $(VOS)/.installed: | $(BIN)/python
 	$(PYTHON) -m venv $(VOS)
-	$(VOS)/bin/python -m pip install --quiet --no-deps vos-benchmark
 	$(VOS)/bin/python -m pip install --quiet numpy opencv-python-headless pillow scikit-image tqdm
+	$(VOS)/bin/python -m pip install --quiet --no-deps vos-benchmark
 	@touch $@

@@ -57,7 +57,7 @@ class MeanShift(Tracker):
             self._covariance = _bounded(
                 self._covariance + self.parameters.shape_rate * (spread - self._covariance), frame
             )
-            if np.hypot(*shift) < 0.5 and np.allclose(spread, self._covariance, atol=0.005 * spread.trace()):
+            if np.hypot(*shift) < 0.1 and np.allclose(spread, self._covariance, atol=0.005 * spread.trace()):
                 break
         return self._ellipse(frame)
 

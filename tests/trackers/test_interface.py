@@ -54,15 +54,18 @@ def test_a_target_that_cannot_be_followed_is_refused(name, target):
 
 
 def test_mean_shift_turns_and_grows_with_its_target():
-    def ellipse(step):
-        axes = (30 + step // 4, 12 + step // 10)
-        return cv2.ellipse(np.zeros((160, 200), np.uint8), (80 + step // 2, 80), axes, step, 0, 360, 1, -1) > 0
+    def ellipse(step, arc=(0, 360), zoom=1):
+        axes = int(zoom * (30 + step // 4)), int(zoom * (12 + step // 10))
+        return cv2.ellipse(np.zeros((160, 200), np.uint8), (80 + step // 2, 80), axes, step, *arc, 1, -1) > 0
 
     def frame(step):
-        """Rings of colour: a histogram of one colour could not tell the whole from a part."""
-        depth = cv2.distanceTransform(ellipse(step).view(np.uint8), cv2.DIST_L2, 5)
-        rings = np.array([(30, 120, 60), (220, 40, 30), (240, 220, 30), (40, 40, 220)], np.uint8)
-        return rings[np.ceil(3 * depth / depth.max() - 1e-6).astype(int)]
+        """In eight colours: a histogram of one could not tell the whole from a part."""
+        image = np.zeros((160, 200, 3), np.uint8)
+        for quarter in range(4):
+            arc = 90 * quarter, 90 * quarter + 90
+            image[ellipse(step, arc)] = 60 * quarter + 40, 40, 200
+            image[ellipse(step, arc, 0.6)] = 60 * quarter + 40, 200, 40
+        return image
 
     tracker = create_tracker("meanshift")
     tracker.start(frame(0), Region.from_mask(ellipse(0)))
