@@ -17,6 +17,7 @@ IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".p
 MAX_PIXELS = 8192 * 4320  # full-format 8K
 VOID = 255  # in a label map: not annotated
 LARGEST_GREY_LABEL = 63  # a lossless grey image with nothing brighter holds labels, not shades
+MOST_GREY_OBJECTS = 4  # a palette image with more greys than this has soft edges, not labels
 ORIENTATION = 0x0112  # the EXIF tag; values from 5 up swap width and height
 
 
@@ -89,12 +90,14 @@ def read_labels(path: Path) -> Array:
 
 
 def _palette_labels(image: Image.Image) -> Array:
+    """The indices, unless this is a grey picture that an optimiser has paletted, in any order."""
     indices = np.asarray(image)
     colours = np.reshape(image.getpalette() or [], (-1, 3))[: int(indices.max()) + 1]
-    if len(colours) > indices.max() and (colours == colours[:, :1]).all() and colours.max() >= 128:
-        # A grey picture that an optimiser has paletted: its indices are in no particular order.
-        return _grey_labels(colours[:, 0].astype(np.uint8)[indices], lossless=True)
-    return indices
+    if len(colours) <= indices.max() or (colours != colours[:, :1]).any() or colours.max() < 128:
+        return indices
+    shaded = len(objects_in(indices)) > MOST_GREY_OBJECTS
+    white_first = colours[0, 0] >= 128 and np.mean(indices[[0, -1]] != 0) > 0.5  # and index 0 is not the surround
+    return np.asarray(colours[:, 0][indices] >= 128) if shaded or white_first else indices
 
 
 def _grey_labels(grey: Array, lossless: bool) -> Array:
@@ -129,6 +132,8 @@ def objects_in(labels: Array) -> tuple[int, ...]:
 def read_masks(path: Path, objects: tuple[int, ...] = ()) -> list[Mask]:
     """The mask of each labelled object; with none named, one mask of all that is not background."""
     labels = read_labels(path)
+    if not objects and labels.dtype != bool and labels.max() == VOID and objects_in(labels):
+        return [(labels != 0) & (labels != VOID)]  # beside real labels, 255 is void and not the object
     if not objects:
         return [labels.astype(bool, copy=False)]
     if labels.dtype == bool and len(objects) > 1 and labels.any():

@@ -16,6 +16,7 @@ from figtrack.core.errors import InputError
 from figtrack.core.images import check_size, image_shape, images_in, read_frame, size_mismatch
 
 VIDEO_SUFFIXES = (".mp4", ".avi", ".mov", ".mkv", ".webm", ".m4v", ".mpg", ".mpeg", ".wmv")
+TRIMMABLE = (".mp4", ".mov", ".m4v")  # an edit list can hide packets, so only decoding counts the frames
 DEFAULT_RATE = 24.0  # frames per second, for a folder of images
 
 os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # failures are reported here, in one message
@@ -107,9 +108,12 @@ class VideoFrames(Frames):
             count, last_time = 0, 0.0
             while capture.grab():
                 count, last_time = count + 1, max(last_time, capture.get(cv2.CAP_PROP_POS_MSEC) / 1000)
+        missing = announced - max(count, last_time * rate + 1)  # by time too: the frame rate may vary
+        if path.suffix.lower() in TRIMMABLE:
+            with _capture(path) as capture:
+                count = sum(iter(capture.grab, False))
         if count == 0:
             raise InputError(f"{path} holds no frames. Check that it plays, or convert it to MP4.")
-        missing = announced - max(count, last_time * rate + 1)  # by time too: the frame rate may vary
         return cls(path, range(count), (height, width), rate, announced if missing > 2 + 0.01 * announced else 0)
 
     @cached_property

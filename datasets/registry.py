@@ -81,7 +81,7 @@ def scan_dataset(name: str, root: str | Path | None, split: str | None, sequence
         chosen[choice] = sequence
 
     clips: dict[str, Clip] = {}
-    unreadable = []
+    unreadable, seen = [], set()
     for choice, sequence in chosen.items():
         try:
             found = layout.clips(folder, sequence)
@@ -92,8 +92,9 @@ def scan_dataset(name: str, root: str | Path | None, split: str | None, sequence
         if not matching:
             raise unknown_name("sequence", choice, [clip.name for clip in found])
         clips |= matching
+        seen |= {clip.name for clip in found}
     left_out = len(present - set(chosen.values()))
-    expected = max(layout.splits[split], len(clips) + left_out)
+    expected = max(layout.splits[split], len(seen) + left_out)
     whole = max(expected, *layout.splits.values())
     return Dataset(name, layout.title, root, split, layout.rules, (*clips.values(),), expected, whole, (*unreadable,))
 

@@ -49,8 +49,7 @@ def evaluate(experiment: Experiment, options: Options) -> Iterator[list[Result]]
     raise_all([text for data in datasets for init in experiment.inits for text in quick_problems(data, init)])
     trackers = [(spec, identify(spec, options.time_limit)) for spec in experiment.trackers]
     for dataset in datasets:
-        with ThreadPoolExecutor(options.jobs) as threads:
-            blanks = list(threads.map(_blank_with_frames, dataset.clips, [dataset] * len(dataset.clips)))
+        blanks = blank_records(dataset)
         for init in experiment.inits:
             yield _evaluate(dataset, blanks, init, trackers, options)
 
@@ -67,8 +66,14 @@ def blank_record(clip: Clip, dataset: Dataset) -> Record:
     return replace(record, truth_data=truth_digest(clip), scoring_code=_scoring_code())
 
 
-def _blank_with_frames(clip: Clip, dataset: Dataset) -> Record:
-    return replace(blank_record(clip, dataset), frames_data=files_digest(clip.frames.files))
+def blank_records(dataset: Dataset) -> list[Record]:
+    """For each clip, with the digest of its frames too."""
+
+    def blank(clip: Clip) -> Record:
+        return replace(blank_record(clip, dataset), frames_data=files_digest(clip.frames.files))
+
+    with ThreadPoolExecutor(all_cores()) as threads:
+        return list(threads.map(blank, dataset.clips))
 
 
 def _evaluate(
@@ -121,8 +126,7 @@ def _plan(run: _Run, clips: Sequence[Clip], blanks: Sequence[Record], init: Init
 
 
 def _is_of(stored: Record, wanted: Record) -> bool:
-    same = ("tracker", "frames_data", "truth_data")
-    return not stored.failure and all(getattr(stored, name) == getattr(wanted, name) for name in same)
+    return not stored.failure and stored.tracker == wanted.tracker and stored.is_on_data_of(wanted)
 
 
 def _execute(jobs: Sequence[Job], runs: dict[str, _Run], options: Options) -> None:

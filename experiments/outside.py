@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from tqdm import tqdm
@@ -13,6 +14,7 @@ from figtrack.datasets.model import Clip, Dataset, Init
 from figtrack.datasets.reading import pair_by_name
 from figtrack.experiments.evaluate import blank_record
 from figtrack.experiments.results import Result
+from figtrack.experiments.running.fingerprint import stamp
 from figtrack.experiments.running.identity import Identity
 from figtrack.experiments.running.records import Record, Scope
 from figtrack.experiments.running.scoring import Predictions, score_clip
@@ -90,22 +92,20 @@ def score_outside(dataset: Dataset, folder: Path, label: str | None, init: Init,
     raise_all([*truth_problems(dataset), *(text for predictions in found for text in _missing(listing, predictions))])
 
     output = "mask" if any(predictions.masks for predictions in found) else "box"
-    # The folder is part of the identity, so scores from another folder under this label are never mixed in.
-    identity = Identity(label, "", output, files={"predictions": str(listing.folder)})
+    # As parameters, so that scores of another folder, or of this one before it changed, are never mixed in.
+    source = {"predictions": str(listing.folder)}
+    identity = Identity(label, "", output, source, files={"predictions": stamp(listing.folder)})
     records, problems = {}, []
-    work = [
-        (predictions, replace(dataset, clips=())) for predictions in sorted(found, key=lambda p: -len(p.clip.frames))
-    ]
-    with Workers(min(jobs, len(work))) as workers:
-        for (predictions, _), outcome in tqdm(
-            workers.run(_score, work), total=len(work), unit="sequence", disable=None
-        ):
+    longest_first = sorted(found, key=lambda predictions: -len(predictions.clip.frames))
+    with Workers(min(jobs, len(found))) as workers:
+        outcomes = workers.run(partial(_score, replace(dataset, clips=())), longest_first)
+        for predictions, outcome in tqdm(outcomes, total=len(found), unit="sequence", disable=None):
             if isinstance(outcome, Record):
                 records[outcome.clip] = replace(outcome, tracker=identity.key)
+            elif isinstance(outcome, Crash):
+                problems.append(f"Scoring {predictions.clip.name} {outcome}.")
             else:
-                problems.append(
-                    f"Scoring {predictions.clip.name} {outcome}." if isinstance(outcome, Crash) else str(outcome)
-                )
+                problems.append(str(outcome))
     raise_all(sorted(problems))
 
     manifest = Manifest(identity, init, Scope.of(dataset), str(listing.folder))
@@ -116,8 +116,7 @@ def score_outside(dataset: Dataset, folder: Path, label: str | None, init: Init,
     return Result(run, manifest, [records[clip.name] for clip in dataset.clips])
 
 
-def _score(work: tuple[Predictions, Dataset]) -> Record | InputError:
-    predictions, dataset = work
+def _score(dataset: Dataset, predictions: Predictions) -> Record | InputError:
     try:
         return replace(blank_record(predictions.clip, dataset), tables=score_clip(predictions))
     except InputError as error:

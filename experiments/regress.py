@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -57,6 +57,12 @@ class Baseline:
         if not valid:
             raise InputError(f"{path} is not a baseline as figtrack writes it. Restore or remove it.")
         return baseline
+
+    def over(self, old: "Baseline") -> Self:
+        """With the trackers and clips of an older baseline that this one does not have."""
+        trackers = {**old.trackers, **self.trackers}
+        scores = {label: {**old.scores.get(label, {}), **self.scores.get(label, {})} for label in trackers}
+        return replace(self, clips=list(dict.fromkeys([*old.clips, *self.clips])), trackers=trackers, scores=scores)
 
     def write(self, path: Path) -> None:
         write_versioned(path, asdict(self), FORMAT, indent=1)

@@ -89,7 +89,7 @@ def _fps(records: Sequence[Record]) -> float:
 
 
 def stored_results(comparison: Path, skip: Collection[Path] = ()) -> list[Result]:
-    """Each run in a folder, with all clips that its latest tracker has finished on that data."""
+    """Each run in a folder, with all clips that its latest tracker has finished on that data. Newest first."""
     results = []
     for folder in map(RunFolder, folders_in(comparison)):
         if folder.path in skip or (manifest := folder.manifest()) is None:
@@ -101,7 +101,7 @@ def stored_results(comparison: Path, skip: Collection[Path] = ()) -> list[Result
             manifest = replace(manifest, scope=replace(scope, split="all", expected=scope.whole))
         if records:
             results.append(Result(folder, manifest, natsorted(records, key=lambda record: record.clip)))
-    return results
+    return sorted(results, key=lambda result: -result.folder.begun())
 
 
 def within(result: Result, scope: Scope) -> Result:
@@ -111,15 +111,18 @@ def within(result: Result, scope: Scope) -> Result:
     return Result(result.folder, replace(result.manifest, scope=scope), records)
 
 
+def on_same_data(results: Sequence[Result]) -> list[Result]:
+    """Without the clips that a result has from other frames or truth than the first result to have them."""
+    first: dict[str, Record] = {}
+    return [
+        replace(result, records=[r for r in result.records if r.is_on_data_of(first.setdefault(r.clip, r))])
+        for result in results
+    ]
+
+
 def with_companions(results: Sequence[Result]) -> list[Result]:
     """These results, and the others in their folder that have finished the same data and are still current."""
-
-    def truth(result: Result) -> dict[str, str]:
-        return {record.clip: record.truth_data for record in result.records}
-
     first, known = results[0], {result.folder.path for result in results}
-    others = (within(other, first.manifest.scope) for other in stored_results(first.folder.path.parent, known))
-    return [
-        *results,
-        *(o for o in others if truth(o) == truth(first) and not o.failures and o.manifest.tracker.is_current()),
-    ]
+    others = [within(other, first.manifest.scope) for other in stored_results(first.folder.path.parent, known)]
+    whole = [other for other in on_same_data([first, *others])[1:] if len(other.records) == len(first.records)]
+    return [*results, *(other for other in whole if not other.failures and other.manifest.tracker.is_current())]

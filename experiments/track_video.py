@@ -46,7 +46,7 @@ def track_video(frames: Frames, target: Region, spec: TrackerSpec, out: Path, so
         tracker = Guarded(create_tracker(spec.name, **spec.parameters), target)
     except InputError:
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise TrackerError(f"{spec.label} could not be made: {cause_of(error)}") from None
     out.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
@@ -58,7 +58,7 @@ def track_video(frames: Frames, target: Region, spec: TrackerSpec, out: Path, so
             for frame in frames:
                 try:
                     region = tracker.step(frame)
-                except Exception as error:
+                except (Exception, SystemExit) as error:
                     raise TrackerError(f"{spec.label} failed on frame {done}: {cause_of(error)}") from None
                 _save_masks(region, out, f"{frames.names[done]}.png", soft)
                 boxes.write(box_line(region.box))

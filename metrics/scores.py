@@ -1,7 +1,7 @@
 """One target's per-frame table, and which of its rows each score uses."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -46,52 +46,56 @@ def score_frame(frame: int, predicted: Region | None, truth: Region) -> Row:
 
 @dataclass(frozen=True)
 class Scores:
-    """Scores in 0–1, with the curves behind them. NaN where one does not apply."""
+    """Scores in 0–1, NaN where there is none. A curve means something only if its score is there."""
 
     values: dict[str, float]
     mask_success: Array
     box_success: Array
     precision: Array
+    lacking: frozenset[str] = frozenset()  # scores that apply to the truth, but need more than the results give
 
 
 def score_target(table: Array, length: int, rules: Rules) -> Scores:
     """A target's scores from its table. `length` is the number of frames in its clip."""
     first, present, area = table["frame"] == 0, table["present"], table["true_area"]
-
     counted = (area >= (0 if rules.empty_truth_scores_zero else 1)) & (~first | rules.first_mask_counts)
     masks = (table["mask_iou"] * (area > 0))[counted]
     boxes = np.where(first, 1.0, table["box_iou"])[present]
     errors = np.where(first, 0.0, table["centre_error"])[present]
-    mask_success = _unless_unknown(series.success_curve(masks), masks)
-    box_success = _unless_unknown(series.success_curve(boxes), boxes)
-    precision = _unless_unknown(series.precision_curve(errors), errors)
-    values = {
-        "mask_overlap": series.mean(masks),
-        "box_overlap": series.mean(table["box_iou"][present & ~first]),
-        "mask_auc": series.mean(mask_success),
-        "box_auc": series.mean(box_success),
-        "precision": float(precision[series.PRECISION_AT]),
-    }
     inner = table[(area >= 0) & ~first & (table["frame"] != length - 1)]
-    for letter, column in (("j", inner["mask_iou"]), ("f", inner["boundary_f"])):
-        for name, statistic in (("mean", series.mean), ("recall", series.recall), ("decay", series.decay)):
-            values[f"{letter}_{name}"] = math.nan if np.isnan(column).any() else statistic(column)
-    return Scores(values, mask_success, box_success, precision)
 
-
-def _unless_unknown(curve: Array, per_frame: Array) -> Array:
-    return np.full_like(curve, np.nan) if np.isnan(per_frame).any() else curve
+    definitions: dict[str, tuple[Array, Callable[[Array], float]]] = {
+        "mask_overlap": (masks, series.mean),
+        "box_overlap": (table["box_iou"][present & ~first], series.mean),
+        "mask_auc": (masks, series.auc),
+        "box_auc": (boxes, series.auc),
+        "precision": (errors, series.precision),
+        **{
+            f"{letter}_{statistic.__name__}": (inner[column], statistic)
+            for letter, column in (("j", "mask_iou"), ("f", "boundary_f"))
+            for statistic in (series.mean, series.recall, series.decay)
+        },
+    }
+    lacking = frozenset(name for name, (frames, _) in definitions.items() if np.isnan(frames).any())
+    values = {name: math.nan if name in lacking else of(frames) for name, (frames, of) in definitions.items()}
+    curves = series.success_curve(masks), series.success_curve(boxes), series.precision_curve(errors)
+    return Scores(values, *curves, lacking)
 
 
 def average(targets: Iterable[Scores]) -> Scores:
-    """The mean over targets, each with the same weight. A target to which a score does not apply is left out."""
+    """The mean over targets, each with the same weight.
+
+    A target to which a score does not apply is left out. If the results lack it for one target, there is no mean.
+    """
     targets = list(targets)
-    values = _mean_of_known([[scores.values[name] for name in SCORE_NAMES] for scores in targets])
+    lacking = frozenset(name for scores in targets for name in scores.lacking)
+    means = _mean_of_known([[scores.values[name] for name in SCORE_NAMES] for scores in targets]).tolist()
     return Scores(
-        dict(zip(SCORE_NAMES, values.tolist(), strict=True)),
+        {name: math.nan if name in lacking else mean for name, mean in zip(SCORE_NAMES, means, strict=True)},
         _mean_of_known([scores.mask_success for scores in targets]),
         _mean_of_known([scores.box_success for scores in targets]),
         _mean_of_known([scores.precision for scores in targets]),
+        lacking,
     )
 
 

@@ -16,13 +16,22 @@ def mean(values: Array) -> float:
 
 
 def success_curve(overlaps: Array) -> Array:
-    """The share of frames strictly above each threshold. Its mean is OTB's AUC."""
+    """The share of frames strictly above each threshold."""
     return np.array([mean(overlaps > threshold) for threshold in OVERLAP_THRESHOLDS])
 
 
 def precision_curve(errors: Array) -> Array:
     """The share of frames whose centre error is at most each threshold."""
     return np.array([mean(errors <= threshold) for threshold in ERROR_THRESHOLDS])
+
+
+def auc(overlaps: Array) -> float:
+    """OTB: the plain mean of the success curve."""
+    return mean(success_curve(overlaps))
+
+
+def precision(errors: Array) -> float:
+    return mean(errors <= PRECISION_AT)
 
 
 def recall(values: Array) -> float:

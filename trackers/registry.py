@@ -10,7 +10,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from figtrack.core.errors import InputError, unknown_name
+from figtrack.core.errors import InputError, TrackerError, unknown_name
 from figtrack.trackers.base import NoParameters, Tracker
 from figtrack.trackers.settings import configured
 
@@ -133,11 +133,11 @@ def _import_file(path: Path) -> ModuleType:
 
 def _checked(kind: object, name: str) -> type[Tracker]:
     if not (isinstance(kind, type) and issubclass(kind, Tracker)):
-        raise InputError(f"{name} is not a tracker. Make it a subclass of figtrack.Tracker.")
+        raise TrackerError(f"{name} is not a tracker. Make it a subclass of figtrack.Tracker.")
     if kind.__abstractmethods__:
-        raise InputError(f"{name} lacks {' and '.join(sorted(kind.__abstractmethods__))}. Define start and update.")
+        raise TrackerError(f"{name} lacks {' and '.join(sorted(kind.__abstractmethods__))}. Define start and update.")
     if kind.output not in ("mask", "box"):
-        raise InputError(f"{name} has output = {kind.output!r}. Make it 'mask' or 'box'.")
+        raise TrackerError(f"{name} has output = {kind.output!r}. Make it 'mask' or 'box'.")
     if not dataclasses.is_dataclass(kind.Parameters):
-        raise InputError(f"{name}.Parameters is not a dataclass. Decorate it with @dataclass(frozen=True).")
+        raise TrackerError(f"{name}.Parameters is not a dataclass. Decorate it with @dataclass(frozen=True).")
     return kind

@@ -13,12 +13,15 @@ from figtrack.experiments.running.records import Scope
 from figtrack.experiments.spec import DatasetSpec
 
 
-def write_outputs(results: Sequence[Result], report: bool = True) -> Path:
-    """Each run's per-target CSV, the three plots and perhaps the report. Returns their folder."""
-    widest = max(results, key=lambda result: len(result.records))
-    folder = widest.folder.path.parent
+def write_per_target(results: Sequence[Result]) -> None:
     for result in results:
         write_text(result.folder.path / "targets.csv", per_target_csv(result))
+
+
+def write_outputs(results: Sequence[Result], report: bool = True) -> Path:
+    """The three plots and perhaps the report. Returns their folder."""
+    widest = max(results, key=lambda result: len(result.records))
+    folder = widest.folder.path.parent
     means = {r.label: r.mean for r in results if r.mean and len(r.records) == len(widest.records)}
     write_plots(folder, means, widest.heading)
     if report:

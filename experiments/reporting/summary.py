@@ -69,16 +69,17 @@ def _per_target(result: Result) -> dict[str, dict[str, float]]:
 
 
 def per_target_csv(result: Result) -> str:
-    scope, tracker = result.manifest.scope, result.manifest.tracker
+    manifest, values = result.manifest, _per_target(result)
     rows = [
         [
-            *(result.label, scope.dataset, scope.split, result.manifest.init, name),
-            *(None if value is None else round(value, 6) for value in _nullable(values).values()),
-            *("failed" if name in result.failures else result.status or "complete", tracker.version),
+            *(result.label, manifest.scope.dataset, manifest.scope.split, manifest.init, name),
+            *(None if value is None else round(value, 6) for value in _nullable(values[name]).values()),
+            *("failed" if record.failure else result.status or "complete", manifest.tracker.version, record.data),
         ]
-        for name, values in _per_target(result).items()
+        for record in result.records
+        for name in record.targets
     ]
-    return as_csv([["tracker", "dataset", "split", "init", "target", *COLUMNS, "status", "version"], *rows])
+    return as_csv([["tracker", "dataset", "split", "init", "target", *COLUMNS, "status", "version", "data"], *rows])
 
 
 def as_csv(rows: Iterable[Iterable[object]]) -> str:

@@ -11,11 +11,14 @@ from functools import cache
 from importlib import metadata
 from importlib.machinery import PathFinder
 from importlib.util import find_spec
+from itertools import islice
 from pathlib import Path
 
 from figtrack.datasets.model import Clip
+from figtrack.trackers.registry import BUILT_IN, DENSE_CRF, built_in_modules, installed_plugins
 
 PACKAGE = "figtrack"
+MOST_STAMPED = 100_000  # files
 INSTALLED = ("site-packages", "dist-packages")
 
 
@@ -30,6 +33,12 @@ def files_digest(paths: Iterable[Path]) -> str:
         with path.open("rb") as file:
             total.update(path.name.encode(errors="replace") + hashlib.file_digest(file, "sha256").digest())
     return total.hexdigest()[:16]
+
+
+def stamp(path: Path) -> str:
+    """Of the sizes and times of a file, or of a folder's files: for what is too large to read each time."""
+    files = [file for file in (path, *islice(path.rglob("*"), MOST_STAMPED)) if file.is_file()]
+    return digest(sorted((file.name, (found := file.stat()).st_size, found.st_mtime_ns) for file in files))
 
 
 def truth_digest(clip: Clip) -> str:
@@ -63,7 +72,7 @@ def code_of(modules: Iterable[str]) -> tuple[dict[str, str | None], set[str]]:
             continue
         source = name if package == PACKAGE else str(path)
         sources[source] = source_digest(source)
-        imported = set(_imports(path, name)) - seen
+        imported = {*_imports(path, name), *(() if package == PACKAGE else _wrapped_trackers(path))} - seen
         seen |= imported
         pending += imported
     return dict(sorted(sources.items())), packages - sys.stdlib_module_names
@@ -74,8 +83,21 @@ def is_local(path: Path) -> bool:
     return not (set(path.parts) & set(INSTALLED) or path.is_relative_to(sysconfig.get_path("stdlib")))
 
 
+def _wrapped_trackers(path: Path) -> list[str]:
+    """What a plugin may reach through `create_tracker`: any built-in tracker, and the plugins that it names."""
+    text = path.read_text(errors="replace") if path.suffix == ".py" else ""
+    if "create_tracker" not in text:
+        return []
+    modules = [module for name in BUILT_IN for module in built_in_modules(name + DENSE_CRF)]
+    installed = [entry.module for name, entry in installed_plugins().items() if name in text]
+    named = re.findall(r"""([^"'{}\n]+\.py):\w""", text)
+    files = [str(folder / name) for name in named for folder in (Path.cwd(), path.parent)]
+    return [*modules, *installed, *files]
+
+
 def _module_file(name: str) -> Path | None:
-    found = _find(name)
+    """By a module's name, or by its path."""
+    found = (name, []) if Path(name).is_absolute() else _find(name)
     return Path(found[0]) if found and found[0] and Path(found[0]).is_file() else None
 
 

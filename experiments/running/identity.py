@@ -2,6 +2,8 @@
 
 import dataclasses
 import json
+import os
+import re
 import sys
 import traceback
 from collections.abc import Mapping
@@ -9,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from figtrack.core.errors import InputError
+from figtrack.core.errors import InputError, TrackerError
 from figtrack.experiments.running.fingerprint import (
     code_of,
     digest,
@@ -17,6 +19,7 @@ from figtrack.experiments.running.fingerprint import (
     libraries_of,
     library_version,
     source_digest,
+    stamp,
 )
 from figtrack.experiments.running.workers import Crash, Workers, watchdog
 from figtrack.experiments.spec import TrackerSpec
@@ -45,9 +48,11 @@ class Identity:
         return digest(name, self.output, self.parameters, self.code, self.libraries, self.files)
 
     def is_current(self) -> bool:
-        """Whether the recorded code and libraries are still as they were."""
-        return all(source_digest(source) == then for source, then in self.sources.items()) and all(
-            library_version(name) == then for name, then in self.libraries.items()
+        """Whether the recorded code, libraries and named files are still as they were."""
+        return (
+            all(source_digest(source) == then for source, then in self.sources.items())
+            and all(library_version(name) == then for name, then in self.libraries.items())
+            and _stamps(self.parameters) == self.files
         )
 
 
@@ -69,6 +74,8 @@ def _identify_plugin(job: tuple[TrackerSpec, float]) -> Identity | InputError | 
             return _identify(spec, set(sys.modules))
     except InputError as error:
         return error
+    except TrackerError as error:
+        return str(error)
     except BaseException:
         return f"{spec.name} could not be imported.\n{traceback.format_exc().rstrip()}"
 
@@ -83,10 +90,16 @@ def _identify(spec: TrackerSpec, loaded_before: set[str]) -> Identity:
         files = {name: vars(sys.modules[name]).get("__file__") for name in sys.modules.keys() - loaded_before}
         modules |= {name for name, file in files.items() if file and Path(file).is_absolute() and is_local(Path(file))}
     sources, packages = code_of(modules)
-    parameters = json.loads(json.dumps(dataclasses.asdict(settings), default=str))
-    named = {name: stamp for name, value in parameters.items() if (stamp := _stamp(value))}
+    parameters = json.loads(json.dumps(dataclasses.asdict(settings), default=str), parse_constant=str)
     return Identity(
-        spec.label, spec.name, kind.output, parameters, sources, libraries_of(packages), named, _version(spec, sources)
+        spec.label,
+        spec.name,
+        kind.output,
+        parameters,
+        sources,
+        libraries_of(packages),
+        _stamps(parameters),
+        _version(spec, sources),
     )
 
 
@@ -102,10 +115,13 @@ def current_version(spec: TrackerSpec, time_limit: float) -> str:
     return "" if isinstance(identity, str) else identity.version
 
 
+def _stamps(parameters: Mapping[str, Any]) -> dict[str, str]:
+    return {name: found for name, value in parameters.items() if (found := _stamp(value))}
+
+
 def _stamp(value: object) -> str | None:
-    """For a parameter that names a file or a folder of files, such as weights: their sizes and times."""
-    if not (isinstance(value, str) and ("/" in value or "." in value.strip(".")) and len(value) < 250):
+    """For a parameter that names a file or a folder, such as weights or another tracker: what is there."""
+    text = re.sub(r"(?<=\.py):\w+$", "", value) if isinstance(value, str) else ""
+    if not (text.strip("./") and os.path.exists(path := os.path.expanduser(text))):  # noqa: PTH110, PTH111
         return None
-    paths = sorted(Path(value).iterdir()) if Path(value).is_dir() else [Path(value)]
-    stamps = [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in paths if path.is_file()]
-    return digest(stamps) if stamps else None
+    return stamp(Path(path))

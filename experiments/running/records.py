@@ -87,6 +87,15 @@ class Record:
     failure: str | None = None
     tables: Sequence[Array] = field(default_factory=tuple)  # one for each target
 
+    @property
+    def data(self) -> str:
+        return f"d{self.frames_data[:8]}{self.truth_data[:8]}"
+
+    def is_on_data_of(self, other: "Record") -> bool:
+        """Results that were made elsewhere have no digest of frames."""
+        frames = {self.frames_data, other.frames_data} - {""}
+        return self.truth_data == other.truth_data and len(frames) < 2
+
     def write(self, path: Path) -> None:
         tables = [
             {name: [_plain(v) for v in table[name].tolist()] for name in ROW.names or ()} for table in self.tables

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from figtrack.core.arrays import Array
+from figtrack.core.arrays import Array, Shape
 from figtrack.core.boxfile import read_boxes
 from figtrack.core.errors import InputError
 from figtrack.core.images import read_masks, size_mismatch
@@ -50,8 +50,14 @@ def score_clip(predictions: Predictions) -> list[Array]:
     for index in clip.annotated:
         truths = clip.truth(index)
         regions = predictions.regions(index, boxes, with_masks=index in clip.masks)
-        predicted, true = regions[0].mask if regions else None, truths[0].mask
-        if predicted is not None and true is not None and predicted.shape != true.shape:
-            raise size_mismatch(predictions.masks[index], predicted.shape, true.shape, str(clip.masks[index]))
+        if regions and regions[0].mask is not None:
+            _check_size(predictions.masks[index], regions[0].mask.shape, clip, index, truths[0])
         rows.append([score_frame(index, regions[n] if regions else None, truth) for n, truth in enumerate(truths)])
     return list(np.array(rows, ROW).T)
+
+
+def _check_size(path: Path, shape: Shape, clip: Clip, index: int, truth: Region) -> None:
+    if truth.mask is not None and shape != truth.mask.shape:
+        raise size_mismatch(path, shape, truth.mask.shape, str(clip.masks[index]))
+    if truth.mask is None and shape != clip.frames.shape:
+        raise size_mismatch(path, shape, clip.frames.shape, str(clip.frames.files[0]))

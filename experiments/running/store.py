@@ -85,11 +85,16 @@ class RunFolder(Outputs):
         return self.path / ".drafts" / uuid.uuid4().hex
 
     def manifest(self) -> Manifest | None:
-        content = read_versioned(self.path / "run.json", FORMAT)
-        if content is None:
+        content = read_versioned(self.path / "run.json", FORMAT) or {}
+        try:
+            scope = Scope.from_json(content["scope"])
+            return Manifest(Identity(**content["tracker"]), content["init"], scope, content["predictions"])
+        except (KeyError, TypeError):
             return None
-        scope = Scope.from_json(content["scope"])
-        return Manifest(Identity(**content["tracker"]), content["init"], scope, content["predictions"])
+
+    def begun(self) -> float:
+        """When the latest command on this run started."""
+        return (self.path / "run.json").stat().st_mtime
 
     def begin(self, manifest: Manifest) -> None:
         earlier = self.manifest()

@@ -8,7 +8,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from multiprocessing.context import SpawnContext, SpawnProcess
 from pathlib import Path
@@ -47,11 +47,26 @@ class Crash:
 
 
 class _Process(SpawnProcess):
+    """A worker, which leads a process group so that whatever a tracker starts ends with it."""
+
+    def is_alive(self) -> bool:
+        alive = super().is_alive()
+        if not alive and self.pid and not getattr(self, "_swept", False):
+            self._swept = True
+            _end_group(self.pid)
+        return alive
+
     @property
     def exitcode(self) -> int | None:
         """Pebble takes status 0 for a planned exit, and would wait for that worker's job for ever."""
         code = super().exitcode
         return QUIET_EXIT if code == 0 else code
+
+
+def _end_group(leader: int) -> None:
+    if hasattr(os, "killpg"):
+        with suppress(OSError):
+            os.killpg(leader, signal.SIGKILL)
 
 
 class _Spawn(SpawnContext):
@@ -97,6 +112,9 @@ class Workers:
 
 
 def _settle_in() -> None:
+    if hasattr(os, "setpgid"):
+        os.setpgid(0, 0)
+    multiprocessing.current_process().daemon = False  # or a tracker could not start processes
     os.dup2(2, 1)  # what a tracker prints must not mix with results
     sys.stdout = sys.stderr
     sys.dont_write_bytecode = True  # cached bytecode misses an edit made within a second
@@ -107,6 +125,7 @@ def _end_with_parent() -> None:
     parent = multiprocessing.parent_process()
     assert parent is not None
     parent.join()
+    _end_group(os.getpid())
     os._exit(1)
 
 

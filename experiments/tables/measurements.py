@@ -29,7 +29,7 @@ class Measurement:
     label: str
     status: str
     version: str  # empty for results that were made elsewhere
-    targets: int
+    data: Mapping[str, str]  # a digest of each target's frames and truth
     means: Mapping[str, float]
 
     @property
@@ -42,7 +42,7 @@ class Measurement:
         if not path.exists():
             return None
         curves = {name: np.array([float(value or "nan") for value in values]) for name, *values in _rows(path)}
-        return Scores(dict(self.means), **{curve.field: curves[curve.name] for curve in CURVES})
+        return Scores(dict(self.means), **{curve.field: curves[curve.name] for curve in CURVES}, lacking=frozenset())
 
 
 def _rows(path: Path) -> list[list[str]]:
@@ -53,10 +53,10 @@ def _read(path: Path) -> Measurement:
     try:
         header, *rest = _rows(path)
         rows = [dict(zip(header, row, strict=True)) for row in rest]
-        means = {name: mean(np.array([float(row[name]) for row in rows if row[name]])) for name in SCORE_NAMES}
-        return Measurement(
-            path, rows[0]["tracker"].removeprefix("'"), rows[0]["status"], rows[0]["version"], len(rows), means
-        )
+        means = {name: mean(np.array([float(row[name] or "nan") for row in rows])) for name in SCORE_NAMES}
+        data = {row["target"].removeprefix("'"): row["data"] for row in rows}
+        label = rows[0]["tracker"].removeprefix("'")
+        return Measurement(path, label, rows[0]["status"], rows[0]["version"], data, means)
     except (ValueError, KeyError, IndexError) as error:
         raise InputError(f"{path} is not a per-target CSV as figtrack writes it. Restore it, or remove it.") from error
 
@@ -72,10 +72,10 @@ class Measurements:
         }
 
     def keep(self, result: Result) -> None:
-        """Store a result, unless it failed or would replace one that covers more."""
+        """Store a result, unless it failed or would replace a better claim."""
         dataset, init = result.manifest.scope.dataset, result.manifest.init
         old = self.of(dataset, init).get(result.label)
-        if result.mean is None or (old and not result.complete and (old.complete or old.targets > len(result.targets))):
+        if result.mean is None or (old and not _may_replace(result, old)):
             return
         path = self.folder / file_name(dataset) / init / f"{file_name(result.label)}.csv"
         curves = [
@@ -90,3 +90,9 @@ class Measurements:
         ]
         write_text(path.with_suffix(CURVES_SUFFIX), as_csv(curves))
         write_text(path, per_target_csv(result))
+
+
+def _may_replace(result: Result, old: Measurement) -> bool:
+    if old.version and result.manifest.predictions:  # results from elsewhere never pass for our own run
+        return False
+    return result.complete or (not old.complete and len(result.targets) >= len(old.data))

@@ -9,7 +9,7 @@ from pathlib import Path
 from figtrack.core.files import write_text
 from figtrack.datasets.registry import DatasetNotFoundError
 from figtrack.experiments.config import read_experiment
-from figtrack.experiments.evaluate import Options, evaluate
+from figtrack.experiments.evaluate import Options, blank_records, evaluate
 from figtrack.experiments.reporting.plots import write_figure6
 from figtrack.experiments.results import Result, stored_results
 from figtrack.experiments.running.identity import current_version
@@ -75,10 +75,12 @@ def _missing(experiment: Experiment, store: Measurements, versions: dict[str, st
             print(error, file=sys.stderr)
             continue
         whole = len(dataset.clips) >= dataset.whole
+        data = {name: blank.data for blank in blank_records(dataset) for name in blank.targets}
         for init in experiment.inits:
-            kept = store.of(source.name, init)
             done = {
-                label for label, m in kept.items() if m.complete and (m.version == versions.get(label) or not whole)
+                label
+                for label, kept in store.of(source.name, init).items()
+                if kept.complete and (not whole or (kept.version, kept.data) == (versions.get(label), data))
             }
             if trackers := [spec for spec in runnable if spec.label not in done]:
                 found.append(Experiment(trackers, [source], [init]))
@@ -96,6 +98,6 @@ def _curve_rows(store: Measurements, dataset: str) -> list[tuple[str, dict[str, 
     kept = list(store.of(dataset, "box").values())
     if not kept:
         return []
-    widest = max(kept, key=lambda measurement: measurement.targets)
-    means = {m.label: scores for m in kept if m.targets == widest.targets and (scores := m.scores())}
+    widest = max(kept, key=lambda measurement: len(measurement.data))
+    means = {m.label: scores for m in kept if len(m.data) == len(widest.data) and (scores := m.scores())}
     return [(ROWS.get(dataset, dataset) + ("" if widest.complete else f" ({widest.status})"), means)]

@@ -124,3 +124,11 @@ def test_a_cluster_survives_a_killed_worker_and_a_crashing_tracker(clips, tmp_pa
     assert "failed on b, frame 3: it was ended by SIGABRT" in done.stderr
     assert "Reusing 3 of 3" in figtrack(*words).stderr
     assert_as_unbroken(words, tmp_path)
+
+
+def test_what_a_hung_tracker_started_ends_with_it(clips, tmp_path):
+    hang = (
+        f"{ON_B}: import subprocess as s; p = s.Popen(['sleep', '200']); Path('pid').write_text(str(p.pid)); p.wait()"
+    )
+    figtrack("eval", *clips, "--trackers", plugin(tmp_path / "mine.py", hang), "--timeout", 3, status=1)
+    assert not alive(int(Path("pid").read_text()))

@@ -67,3 +67,11 @@ def test_tuning_finds_a_known_optimum_for_a_plugin_and_repeats(clips, tmp_path):
     [fitted] = yaml.safe_load(printed)
     assert abs(fitted["parameters"]["speed"] - 2) < 0.15  # the squares move 2 pixels a frame
     assert figtrack("tune", "fit.yaml", "--jobs", 1).stdout == printed
+
+
+def test_a_narrow_update_keeps_the_rest_of_the_baseline(clips, tmp_path):
+    figtrack("regress", *clips, "--trackers", "static", "--update")
+    figtrack("regress", *clips, "--trackers", plugin(tmp_path / "mine.py"), "--update")
+    figtrack("regress", *clips, "--sequences", "a", "--update")
+    assert "0 of 12 scores fell" in figtrack("regress", *clips).stdout
+    assert "from a box" in figtrack("regress", *clips, "--init", "mask", status=2).stderr

@@ -105,3 +105,45 @@ def test_format_1_opens_whole_and_a_newer_format_is_refused(tmp_path):
     assert "report.html" in figtrack("report", "--out", "old").stdout
     write(tmp_path / "old/folder/box/static/run.json", '{"format": 99}')
     assert "Upgrade figtrack" in figtrack("report", "--out", "old", status=2).stderr
+
+
+def test_wrapped_trackers_and_named_weights_count_as_code(clips, tmp_path):
+    write(tmp_path / "weights/deep/w.txt", "1")
+    plugin(tmp_path / "inner.py")
+    write(
+        tmp_path / "outer.py",
+        """
+        from dataclasses import dataclass
+        from figtrack import Tracker, create_tracker
+
+        class Outer(Tracker):
+            @dataclass(frozen=True)
+            class Parameters:
+                model: str = "weights"
+                limit: float = float("inf")
+
+            def start(self, frame, target):
+                self.inner = create_tracker("inner.py:Mine")
+                return self.inner.start(frame, target)
+
+            def update(self, frame):
+                return self.inner.update(frame)
+        """,
+    )
+
+    def reused():
+        return "Reusing" in figtrack("eval", *clips, "--trackers", "outer.py:Outer").stderr
+
+    assert (reused(), reused()) == (False, True)
+    plugin(tmp_path / "inner.py", "return Region.empty()")
+    assert not reused()
+    write(tmp_path / "weights/deep/w.txt", "22")
+    assert not reused()
+
+
+def test_runs_on_other_frames_are_not_compared(clips, tmp_path):
+    figtrack("eval", *clips, "--trackers", plugin(tmp_path / "mine.py"))
+    save(tmp_path / "clips/b/frames/00002.png", picture(square(30)))
+    figtrack("eval", *clips, "--trackers", "static")
+    assert "Mine" not in (RUN.parent / "report.html").read_text()
+    assert "Mine: 1 sequences were run on other data" in figtrack("report").stderr

@@ -77,3 +77,26 @@ def test_box_files_with_absent_frames(tmp_path):
     assert (summary["box_overlap"], summary["precision"], summary["j_mean"]) == pytest.approx((0.25, 2 / 3, None))
     write(tmp_path / "theirs/boy.txt", "1,1,10,10\n")
     assert "1 boxes for 4 frames" in figtrack(*words, status=2).stderr
+
+
+def test_a_target_that_lacks_a_score_is_not_dropped_from_the_mean(score, tmp_path):
+    (tmp_path / "theirs/dog/00000.png").unlink()
+    entry = results(score())["theirs"]
+    assert (entry["targets"]["bear"]["mask_overlap"], entry["summary"]["mask_overlap"]) == pytest.approx((1 / 3, None))
+
+
+def test_scores_of_files_that_have_changed_are_not_mixed_in(score, tmp_path):
+    score()
+    save(tmp_path / "theirs/dog/00002.png", square(8))
+    score("--sequences", "bear")
+    figtrack("report")
+    assert "partial, 1 of 50" in (tmp_path / "results/runs/davis/box/report.html").read_text()
+
+
+def test_masks_of_another_size_against_true_boxes(tmp_path):
+    save(tmp_path / "otb/Boy/img/0001.jpg", picture(square(4)))
+    write(tmp_path / "otb/Boy/groundtruth_rect.txt", "1,1,10,10")
+    save(tmp_path / "theirs/Boy/0001.png", np.ones((24, 32), bool))
+    assert (
+        "is 32×24" in figtrack("score", "--dataset", "otb", "--root", "otb", "--predictions", "theirs", status=2).stderr
+    )

@@ -1,3 +1,5 @@
+import struct
+
 import cv2
 import numpy as np
 import pytest
@@ -80,3 +82,15 @@ def test_a_cut_short_video_keeps_what_was_tracked(name, codec, tmp_path):
     done = figtrack("track", name, "--box", "4,10,16,16", "--tracker", "static", "--out", "out", status=2)
     assert f"{name} is cut short" in done.stderr
     assert 8 < len(contents(tmp_path / "out/masks")) < 22
+
+
+def test_a_video_trimmed_by_an_edit_list_is_whole(tmp_path):
+    video(tmp_path / "clip.mp4", "mp4v", 30)
+    data = bytearray((tmp_path / "clip.mp4").read_bytes())
+    entry, header = data.rindex(b"elst") + 12, data.rindex(b"mdhd") + 16
+    [ticks] = struct.unpack_from(">I", data, header)
+    struct.pack_into(">II", data, entry, 500, ticks // 2)  # half a second, from half a second in
+    (tmp_path / "clip.mp4").write_bytes(data)
+    assert (
+        "15 frames" in figtrack("track", "clip.mp4", "--box", "4,4,9,9", "--tracker", "static", "--out", "out").stdout
+    )

@@ -31,6 +31,7 @@ SAVED_AS = {
     "palette": lambda path: save_palette(path, MASK),
     "palette index 255": lambda path: save_palette(path, MASK * 255),
     "palette with white first": inverted_palette,
+    "palette with void": lambda path: save_palette(path, MASK + 255 * square(40)),
     "16 bits": lambda path: save(path, MASK.astype(np.uint16) * 65535),
     "16-bit labels": lambda path: save(path, MASK.astype(np.uint16)),
     "JPEG": lambda path: save(path.with_suffix(".jpg"), MASK, quality=60),

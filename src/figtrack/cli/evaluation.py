@@ -90,7 +90,7 @@ def report(
     from figtrack.core.errors import unknown_name
     from figtrack.core.files import folders_in
     from figtrack.experiments.reporting.outputs import write_outputs
-    from figtrack.experiments.results import stored_results, within
+    from figtrack.experiments.results import on_same_data, stored_results, within
     from figtrack.experiments.running.records import Scope
 
     folders = [mode for home in folders_in(out) if dataset in (None, home.name) for mode in folders_in(home)]
@@ -105,7 +105,12 @@ def report(
             made_on = results[0].manifest.scope
             scope = Scope.of(o.dataset_spec(made_on.dataset, root or Path(made_on.root), split, sequences).scan())
             results = [within(result, scope) for result in results]
-        if results := [result for result in results if result.label in wanted and result.records]:
+        results = [result for result in results if result.label in wanted]
+        comparable = on_same_data(results)
+        for result, kept in zip(results, comparable, strict=True):
+            if dropped := len(result.records) - len(kept.records):
+                print(f"{result.label}: {dropped} sequences were run on other data, and are left out.", file=sys.stderr)
+        if results := [result for result in comparable if result.records]:
             written.append(write_outputs(results) / "report.html")
     if not written:
         raise InputError(f"{out} holds no such runs. Run `figtrack eval` first, or give its --out.")
@@ -113,12 +118,13 @@ def report(
 
 
 def _present(results: Sequence["Result"], as_json: bool, report: bool) -> Sequence["Result"]:
-    from figtrack.experiments.reporting.outputs import write_outputs
+    from figtrack.experiments.reporting.outputs import write_outputs, write_per_target
     from figtrack.experiments.reporting.summary import terminal_table
     from figtrack.experiments.results import with_companions
 
     if not as_json:
         print(terminal_table(results), end="\n\n", flush=True)
+    write_per_target(results)
     folder = write_outputs(with_companions(results), report)
     hint = f"Report: {folder / 'report.html'}" if report else "`figtrack report` puts them in the HTML report."
     print(f"Scores and plots are in {folder}\n{hint}", file=sys.stderr)

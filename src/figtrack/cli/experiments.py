@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from figtrack.cli import options as o
-from figtrack.core.errors import TrackerError
+from figtrack.core.errors import InputError, TrackerError
 
 
 def tables(
@@ -50,7 +50,7 @@ def regress(
     jobs: o.Jobs = None,
     timeout: o.Timeout = o.TIME_LIMIT,
 ) -> None:
-    """Check per-clip scores against a baseline. What is not given is taken from the baseline."""
+    """Check per-clip scores against a baseline. The trackers, clips and tolerance are the baseline's unless given."""
     from dataclasses import replace
 
     from figtrack.experiments.evaluate import evaluate
@@ -60,22 +60,24 @@ def regress(
 
     path = baseline or Path("results/baselines", f"{dataset or 'demo'}.json")
     old = None if update and not path.exists() else Baseline.read(path)
-    data = o.dataset_spec(
-        dataset or (old.dataset if old else None), root, split or (old.split if old else None), sequences
-    )
-    if old and not (update and data.name == "folder") and not (sequences or split):
+    if old:
+        if (dataset or old.dataset, init or old.init) != (old.dataset, old.init):
+            raise InputError(f"{path} is of {old.dataset}, from a {old.init}. Name another file with --baseline.")
+        dataset, split, init = old.dataset, split or old.split, old.init
+    data = o.dataset_spec(dataset, root, split, sequences)
+    if old and not sequences and not (update and dataset == "folder"):  # an update takes up the user's new clips
         data = replace(data, sequences=old.clips)  # so that a clip that has gone is an error
     specs = o.tracker_specs(trackers, settings, old.specs if old else ())
     if tolerance is None:
         tolerance = old.tolerance if old else DEFAULT_TOLERANCE
     with tempfile.TemporaryDirectory() as scratch:
-        plan = Experiment(specs, [data], [init or (old.init if old else "box")])
-        [results] = evaluate(plan, o.run_options(Path(scratch), jobs, timeout))
+        [results] = evaluate(Experiment(specs, [data], [init or "box"]), o.run_options(Path(scratch), jobs, timeout))
     if failures := failure_report(results):
         raise TrackerError(failures)
     if update or old is None:
-        Baseline.of(specs, results, tolerance).write(path)
-        print(f"Wrote the baseline {path}, for {', '.join(spec.label for spec in specs)}.")
+        new = Baseline.of(specs, results, tolerance)
+        (new.over(old) if old and (trackers or sequences) else new).write(path)
+        print(f"Wrote the scores of {', '.join(spec.label for spec in specs)} to the baseline {path}.")
         return
     compared = changes(old, results)
     worse = [change for change in compared if is_worse(change, tolerance)]
