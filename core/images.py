@@ -7,7 +7,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image
 
 from figtrack.core.arrays import Array, Frame, Mask, Shape
 from figtrack.core.errors import InputError
@@ -54,25 +54,20 @@ def _opened(path: Path) -> Iterator[Image.Image]:
         raise InputError(f"{path} is truncated, corrupt or not an image ({error}). Replace it.") from error
 
 
-def _turn(image: Image.Image) -> int:
-    """How a camera says its photograph should be turned; 1 is not at all."""
-    return int(image.getexif().get(ORIENTATION, 1)) if "exif" in image.info else 1
-
-
 def image_shape(path: Path) -> tuple[int, int]:
-    """An image's height and width, from its header alone."""
+    """An image's height and width when upright, from its header alone."""
     with _opened(path) as image:
-        return image.size if _turn(image) >= 5 else image.size[::-1]
+        turned = "exif" in image.info and image.getexif().get(ORIENTATION, 1) >= 5
+        return image.size if turned else image.size[::-1]
 
 
 def read_frame(path: Path) -> Frame:
     """Any image as 8-bit RGB, upright."""
-    with _opened(path) as image:
-        if _turn(image) != 1:
-            ImageOps.exif_transpose(image, in_place=True)
-        if image.mode.startswith("I"):  # Pillow would clip 16-bit grey at 255
-            return np.repeat((np.asarray(image) >> 8).astype(np.uint8)[..., None], 3, axis=2)
-        return np.array(image if image.mode == "RGB" else image.convert("RGB"))
+    with _opened(path):  # checks the header; OpenCV then decodes in half of Pillow's time
+        frame = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR_RGB)
+        if frame is None:
+            raise ValueError("its pixels cannot be decoded")
+    return np.asarray(frame, np.uint8)
 
 
 def read_labels(path: Path) -> Array:

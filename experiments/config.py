@@ -20,10 +20,10 @@ def read_experiment(path: Path) -> Experiment:
             top = _mapping(yaml.safe_load(file), "experiment", ["trackers", "datasets", "init", "tuning"])
         trackers = [spec for entry in _required(top, "trackers") for spec in _trackers(entry, path.parent)]
         datasets = [_dataset(entry, path.parent) for entry in _required(top, "datasets")]
-        inits = _listed(top.get("init", "box"))
+        inits: list[Any] = [str(init).lower() for init in _listed(top.get("init", "box"))]
         for init in inits:
             if init not in ("box", "mask"):
-                raise unknown_name("init", str(init), ["box", "mask"])
+                raise unknown_name("init", init, ["box", "mask"])
         return Experiment(distinct(trackers), datasets, inits, _tuning(top.get("tuning")))
     except FileNotFoundError as error:
         raise InputError(f"{path} does not exist. Check the path of the experiment file.") from error

@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so that `--help` is quick."""
 
+import io
 import sys
 
 from figtrack.core.errors import InputError, TrackerError
@@ -8,6 +9,8 @@ from figtrack.core.errors import InputError, TrackerError
 def main() -> None:
     from figtrack.cli.app import app
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name must not fail on a narrow code page
     try:
         app(prog_name="figtrack")
     except TrackerError as error:
