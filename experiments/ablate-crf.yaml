@@ -1,6 +1,7 @@
 # The CRF with each cue switched off in turn: figtrack eval --experiment experiments/ablate-crf.yaml
 datasets:
   - {name: davis, split: train}
+init: [box, mask]
 trackers:
   - crf
   - {name: crf, label: no boundary, parameters: {boundary_weight: 0, first_boundary: 0}}

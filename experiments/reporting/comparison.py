@@ -10,6 +10,7 @@ from figtrack.experiments.reporting.names import TITLES
 from figtrack.experiments.results import Result
 from figtrack.metrics.intervals import Interval, bootstrap
 
+PREFERRED = ("mask_overlap", "j_mean", "box_overlap")
 LEAST_VIDEOS = 5  # a bootstrap over fewer says little
 
 
@@ -19,7 +20,7 @@ def has(result: Result, score: str) -> bool:
 
 def main_score(results: Sequence[Result]) -> str:
     """The score to rank by: that of masks if any result has it."""
-    return next((s for s in ("mask_overlap", "j_mean") if any(has(result, s) for result in results)), "box_overlap")
+    return next((s for s in PREFERRED if any(has(result, s) for result in results)), PREFERRED[0])
 
 
 def interval_of(result: Result, values: Mapping[str, float]) -> Interval | None:
@@ -78,19 +79,19 @@ class Duel:
         )
 
     def clear_attributes(self) -> dict[str, Interval]:
-        """The attributes on which the difference's interval excludes zero."""
+        """The attributes on which the difference's interval excludes zero, largest difference first."""
         found = {}
         for attribute, names in targets_by_attribute(self.ahead).items():
             values = {name: self.differences[name] for name in names if name in self.differences}
             interval = interval_of(self.ahead, values) if len(values) >= LEAST_VIDEOS else None
             if interval and (interval.low > 0 or interval.high < 0):
                 found[attribute] = interval
-        return found
+        return dict(sorted(found.items(), key=lambda item: -item[1].mean))
 
 
 def duel(first: Result, second: Result) -> Duel | None:
     """By the best score that both have; None if they share no score or no target."""
-    for score in ("mask_overlap", "j_mean", "box_overlap"):
+    for score in PREFERRED:
         pairs = ((name, first.targets[name], second.targets[name]) for name in first.targets if name in second.targets)
         gaps = {name: one.scores.values[score] - other.scores.values[score] for name, one, other in pairs}
         gaps = {name: gap for name, gap in gaps.items() if not math.isnan(gap)}

@@ -41,6 +41,7 @@ _STYLES = {
     "amct-nr": Style("#56B4E9", (1, 1)),
     "amct-na": Style("#56B4E9", (4, 2)),
     "amct-cnn": Style("#009E73"),
+    "amct+densecrf": Style("#882255"),
     "crf": Style("#D55E00"),
     "meanshift": Style("#E69F00", (4, 2)),
     "csrt": Style("#CC79A7"),

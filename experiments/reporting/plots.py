@@ -15,6 +15,8 @@ from figtrack.experiments.reporting.curves import CURVES, Curve
 from figtrack.experiments.reporting.names import style_of
 from figtrack.metrics.scores import Scores
 
+MOST_INSIDE = 4  # entries of a legend that can lie on its plot without hiding a curve
+
 
 @contextmanager
 def figure(size: tuple[float, float], *paths: Path) -> Iterator[Figure]:
@@ -43,7 +45,9 @@ def _draw(axes: Axes, curve: Curve, means: Mapping[str, Scores], heading: str) -
         for style in [style_of(line.label)]
     ]
     if lines:
-        axes.legend(handles, [line.legend for line in lines], loc="best", fontsize=8, framealpha=0.85)
+        beside = (1, 1) if len(lines) > MOST_INSIDE else None
+        place: Any = "upper left" if beside else "best"
+        axes.legend(handles, [line.legend for line in lines], loc=place, bbox_to_anchor=beside, fontsize=8)
     else:
         axes.text(0.5, 0.5, "No result has this score", ha="center", transform=axes.transAxes)
     axes.set(xlim=(0, curve.thresholds[-1]), ylim=(0, 1.01), xlabel=curve.x_title, ylabel=curve.y_title)
@@ -54,13 +58,15 @@ def _draw(axes: Axes, curve: Curve, means: Mapping[str, Scores], heading: str) -
 def write_plots(folder: Path, means: Mapping[str, Scores], heading: str) -> None:
     """One PNG for each curve."""
     for curve in CURVES:
-        with figure((5, 4), folder / f"{curve.name}.png") as drawing:
-            _draw(drawing.add_axes((0.12, 0.12, 0.84, 0.76)), curve, means, heading)
+        crowded = len(means) > MOST_INSIDE
+        with figure((6.5 if crowded else 5, 4), folder / f"{curve.name}.png") as drawing:
+            drawing.set_layout_engine("constrained" if crowded else None)  # it doubles the time to draw
+            _draw(drawing.add_subplot(), curve, means, heading)
 
 
 def write_figure6(path: Path, rows: Sequence[tuple[str, Mapping[str, Scores]]]) -> None:
     """The three curves side by side, with a row for each heading, as PNG and PDF."""
-    with figure((13, 4 * len(rows)), path.with_suffix(".png"), path.with_suffix(".pdf")) as drawing:
+    with figure((15, 3.8 * len(rows)), path.with_suffix(".png"), path.with_suffix(".pdf")) as drawing:
         drawing.set_layout_engine("constrained")
         for panels, (heading, means) in zip(drawing.subplots(len(rows), 3, squeeze=False), rows, strict=True):
             for axes, curve in zip(panels, CURVES, strict=True):

@@ -46,6 +46,7 @@ def write_report(path: Path, results: Sequence[Result], dataset: Dataset | None)
     """Without the dataset there are no filmstrips."""
     score = main_score(results)
     ranked = sorted(results, key=lambda result: _rank(result, score))
+    scores = {result.label: score if has(result, score) else main_score([result]) for result in ranked}
     leaders = ranked[:MOST_COMPARED]
     duels = {frozenset((a.label, b.label)): d for a, b in combinations(leaders, 2) if (d := duel(a, b))}
     on_disk = {target.name: target for target in dataset or ()}
@@ -68,12 +69,13 @@ def write_report(path: Path, results: Sequence[Result], dataset: Dataset | None)
         results=ranked,
         leaders=leaders,
         score=score,
+        scores=scores,
         intervals={result.label: score_interval(result, score) for result in ranked},
         duels=_featured(duels, ranked),
         duel_of=lambda a, b: duels.get(frozenset((a.label, b.label))),
         curves=_curve_charts(ranked),
         speeds=_speed_charts(ranked, score),
-        attributes=_attribute_rows(ranked, score),
+        attributes=_attribute_rows(ranked, scores),
         strips=strips,
         changed={result.label for result in ranked if not result.manifest.tracker.is_current()},
     )
@@ -127,9 +129,9 @@ def _mean(result: Result, targets: Sequence[str], score: str) -> float:
     return mean(values[~np.isnan(values)])
 
 
-def _attribute_rows(ranked: Sequence[Result], score: str) -> list[tuple[str, int, list[float]]]:
+def _attribute_rows(ranked: Sequence[Result], scores: dict[str, str]) -> list[tuple[str, int, list[float]]]:
     groups = targets_by_attribute(ranked[0])
-    return [(name, len(group), [_mean(result, group, score) for result in ranked]) for name, group in groups.items()]
+    return [(name, len(group), [_mean(r, group, scores[r.label]) for r in ranked]) for name, group in groups.items()]
 
 
 def _strip(name: str, target: Target | None, results: Sequence[Result]) -> Strip:

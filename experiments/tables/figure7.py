@@ -29,7 +29,7 @@ def _rows(results: Sequence[Result]) -> list[tuple[str, Still]]:
 def write_figure7(path: Path, comparisons: Sequence[Sequence[Result]]) -> None:
     """Nothing is written if no run's frames are on disk."""
     rows = [row for results in comparisons if results for row in _rows(results)]
-    labels = list(dict.fromkeys(label for _, still in rows for label in still.outlines))
+    labels = sorted({label for _, still in rows for label in still.outlines})
     if not rows:
         return
     with figure(

@@ -54,6 +54,9 @@ def latex(table: Table) -> str:
     ]
     rows = [["", *methods], ["Dataset", *(rf"{{\scriptsize {column.kind}}}" for column in table.columns)]]
     rows += _body(table, _latex_text, {1: r"\textbf{%s}", 2: r"\underline{%s}"})
+    rows = [
+        [re.sub(r"^(.*) \((partial, .*)\)$", r"\\shortstack{\1\\\\{\\tiny \2}}", cell) for cell in row] for row in rows
+    ]
     lines = ["{}" + " & ".join(row) + r" \\" for row in rows]
     return "\n".join(
         [

@@ -16,9 +16,11 @@ for (const button of document.querySelectorAll(".sortable th button")) {
 }
 
 for (const box of document.querySelectorAll(".toggles input")) {
-  box.addEventListener("change", () => {
+  const apply = () => {
     for (const mark of document.querySelectorAll(`#frames article .${box.value}`)) {
       mark.style.display = box.checked ? "" : "none";
     }
-  });
+  };
+  box.addEventListener("change", apply);
+  apply();
 }
