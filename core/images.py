@@ -96,26 +96,35 @@ def _palette_labels(image: Image.Image) -> Array:
 
 
 def _grey_labels(grey: Array, lossless: bool) -> Array:
-    return grey if lossless and grey.max() <= LARGEST_GREY_LABEL else grey >= 128
+    brightest = grey.max()
+    if lossless and brightest <= LARGEST_GREY_LABEL:
+        return grey
+    if lossless and brightest < 128 and np.isin(grey, (0, brightest)).all():  # one dim shade on black
+        return np.asarray(grey > 0)
+    return np.asarray(grey >= 128)
 
 
 def _colour_labels(rgba: Array, lossless: bool, path: Path) -> Array:
-    rgb, opaque = rgba[..., :3], rgba[..., 3] >= 128
+    rgb, opaque = rgba[..., :3], rgba[..., 3] > rgba[..., 3].max() // 2
     if not opaque.all():
         if not rgb[opaque].any():  # drawn in black on nothing
             return np.asarray(opaque)
         rgb = rgb * opaque[..., None]
     grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
-    if grey.max() >= 128 or (rgb == rgb[..., :1]).all():
+    if (rgb == rgb[..., :1]).all():
         return _grey_labels(grey, lossless)
-    painted = rgb.any(axis=2)
-    colours = rgb[painted]
-    if (colours != colours[0]).any():
-        raise InputError(
-            f"{path} has several dark colours, so which is the target is unclear. "
-            "Save it as a palette PNG, or as white on black."
-        )
-    return np.asarray(painted)
+    red, green, blue = cv2.split(rgb)
+    strongest = np.maximum(np.maximum(red, green), blue)
+    if grey.max() >= 128:
+        # An area of strong but dark colour, such as red beside green, would vanish. A soft edge is too thin to count.
+        dark = (strongest >= 128) & (grey < 128) & (np.minimum(np.minimum(red, green), blue) < 32)
+        if not cv2.erode(dark.view(np.uint8), np.ones((5, 5), np.uint8), borderValue=0).any():
+            return np.asarray(grey >= 128)
+    elif (rgb[strongest > 0] == rgb[strongest > 0][0]).all():
+        return np.asarray(strongest > 0)
+    raise InputError(
+        f"{path} has several colours, so the target is unclear. Save it as a palette PNG, or as white on black."
+    )
 
 
 def objects_in(labels: Array) -> tuple[int, ...]:

@@ -103,18 +103,17 @@ class VideoFrames(Frames):
             check_size(path, width, height)
             announced, rate = int(capture.get(cv2.CAP_PROP_FRAME_COUNT)), capture.get(cv2.CAP_PROP_FPS)
             rate = rate if 0 < rate <= 1000 else DEFAULT_RATE
-            # Many containers only estimate their length, so count the packets, which needs no decoding.
-            capture.set(cv2.CAP_PROP_FORMAT, -1)
-            count, last_time = 0, 0.0
-            while capture.grab():
-                count, last_time = count + 1, max(last_time, capture.get(cv2.CAP_PROP_POS_MSEC) / 1000)
-        missing = announced - max(count, last_time * rate + 1)  # by time too: the frame rate may vary
-        if path.suffix.lower() in TRIMMABLE:
-            with _capture(path) as capture:
-                count = sum(iter(capture.grab, False))
+            if path.suffix.lower() in TRIMMABLE:
+                count, whole = sum(iter(capture.grab, False)), _has_whole_atoms(path)
+            else:  # the header may only estimate the length, so count the packets, which needs no decoding
+                capture.set(cv2.CAP_PROP_FORMAT, -1)
+                times = [capture.get(cv2.CAP_PROP_POS_MSEC) / 1000 for _ in iter(capture.grab, False)]
+                count = len(times)
+                reached = max(count, max(times, default=0) * rate + 1)  # by time too: the frame rate may vary
+                whole = announced - reached <= 2 + 0.01 * announced
         if count == 0:
             raise InputError(f"{path} holds no frames. Check that it plays, or convert it to MP4.")
-        return cls(path, range(count), (height, width), rate, announced if missing > 2 + 0.01 * announced else 0)
+        return cls(path, range(count), (height, width), rate, announced if count < announced and not whole else 0)
 
     @cached_property
     def names(self) -> Sequence[str]:
@@ -156,6 +155,18 @@ class VideoFrames(Frames):
     def _cut_short(self, count: int) -> InputError:
         total = self.promised or self.span.stop
         return InputError(f"{self.path} is cut short: it ends after {count} of {total} frames. Copy it again.")
+
+
+def _has_whole_atoms(path: Path) -> bool:
+    """Whether an MP4's top-level parts end inside the file. Frame counts cannot tell a trimmed one from a cut one."""
+    end, position = path.stat().st_size, 0
+    with path.open("rb") as file:
+        while position + 8 <= end:
+            file.seek(position)
+            header = file.read(16)
+            size = int.from_bytes(header[:4])
+            position += max(int.from_bytes(header[8:]) if size == 1 else size or end - position, 8)
+    return position <= end
 
 
 @contextmanager

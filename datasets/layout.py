@@ -53,7 +53,7 @@ class Layout(ABC):
         for _ in range(SEARCH_DEPTH + 1):
             found = [folder for folder in level if self.holds(folder)]
             if len(found) > 1:
-                raise InputError(f"Both {found[0]} and {found[1]} look like {self.title}. Give one as --root.")
+                raise InputError(f"Both {found[0]} and {found[1]} are laid out like {self.title}. Give one as --root.")
             if found:
                 return found[0]
             level = [child for folder in level for child in folders_in(folder)]

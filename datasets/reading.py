@@ -82,7 +82,7 @@ def build_clip(
             break
     else:
         where = pairing.folder if pairing else frames.files[0].parent
-        raise InputError(f"{where} has no annotation that shows a target in one of the frames. Add one.")
+        raise InputError(f"{where} has no annotation that shows a target. Add a box, or a white-on-black PNG mask.")
     return Clip(
         name,
         sequence,

@@ -72,6 +72,7 @@ def blank_records(dataset: Dataset) -> list[Record]:
     def blank(clip: Clip) -> Record:
         return replace(blank_record(clip, dataset), frames_data=files_digest(clip.frames.files))
 
+    _scoring_code()  # once, here: Python 3.11's parser is not safe across threads
     with ThreadPoolExecutor(all_cores()) as threads:
         return list(threads.map(blank, dataset.clips))
 

@@ -75,9 +75,11 @@ def _missing(listing: Listing, predictions: Predictions) -> Iterator[str]:
         for index in clip.annotated:
             if 0 < index < len(names) - 1 and index not in predictions.masks:
                 yield f"{folder / names[index]}.png is missing. Only the first and last frames may be left out."
-        for stray in pair_by_name(names, folder).strays:
-            if 0 not in predictions.masks and number_in(stray.stem) == (number_in(names[-1]) or 0) + 1:
-                yield f"{stray} is past the last frame, {names[-1]}. Number the masks as the frames are numbered."
+        first, last = (number_in(name) or 0 for name in (names[0], names[-1]))
+        for stray in pair_by_name(names, folder).strays:  # with the other end missing, every mask is off by one
+            other_end = {last + 1: 0, first - 1: len(names) - 1}.get(number_in(stray.stem) or 0)
+            if other_end is not None and other_end not in predictions.masks:
+                yield f"{stray} is outside the frames {names[0]}–{names[-1]}. Number the masks as the frames are."
 
 
 def score_outside(dataset: Dataset, folder: Path, label: str | None, init: Init, out: Path, jobs: int) -> Result:

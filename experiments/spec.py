@@ -1,12 +1,12 @@
 """What to run: trackers with their parameters, datasets and start modes."""
 
+import json
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
-
-import yaml
 
 from figtrack.core.errors import InputError, unknown_name
 from figtrack.datasets.model import Dataset, Init
@@ -80,17 +80,20 @@ def with_settings(trackers: Sequence[TrackerSpec], settings: Sequence[str]) -> l
         if not chosen:
             raise unknown_name("tracker in --set", owner, [spec.short_name for spec in trackers])
         for index in chosen:
+            if re.search(rf"[(,]{re.escape(name)}=", trackers[index].given_label or ""):
+                raise InputError(
+                    f"--set {setting} contradicts the label {trackers[index].label}. Change it in the file."
+                )
             trackers[index] = replace(trackers[index], parameters={**trackers[index].parameters, name: _typed(text)})
     return trackers
 
 
 def _typed(text: str) -> Any:
-    """A number, truth value or list as YAML reads it; anything else stays text."""
+    """A number, true, false, null, or a list in brackets or parentheses; anything else stays text."""
     try:
-        value = yaml.safe_load(text)
-    except yaml.YAMLError:
+        return json.loads(re.sub(r"^\((.*)\)$", r"[\1]", text), parse_constant=str)
+    except ValueError:
         return text
-    return value if isinstance(value, int | float | list) or text == "null" else text
 
 
 def distinct(trackers: Sequence[TrackerSpec]) -> list[TrackerSpec]:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import importlib.util
+import inspect
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -140,4 +141,8 @@ def _checked(kind: object, name: str) -> type[Tracker]:
         raise TrackerError(f"{name} has output = {kind.output!r}. Make it 'mask' or 'box'.")
     if not dataclasses.is_dataclass(kind.Parameters):
         raise TrackerError(f"{name}.Parameters is not a dataclass. Decorate it with @dataclass(frozen=True).")
+    if kind.Parameters is not NoParameters and len(inspect.signature(kind.__init__).parameters) < 2:
+        raise TrackerError(
+            f"{name} has Parameters, so its __init__ must take them and call super().__init__ with them."
+        )
     return kind

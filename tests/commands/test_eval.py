@@ -127,3 +127,9 @@ def test_a_broken_installed_plugin_harms_no_other(clips, tmp_path):
 
 def test_list_explains_parameters():
     assert "σ_r (Eq. 6)" in figtrack("list", "amct").stdout
+
+
+def test_a_setting_may_not_contradict_a_label(tmp_path):
+    write(tmp_path / "e.yaml", "trackers: [{name: meanshift, label: m, sweep: {bins: [4, 8]}}]\ndatasets: demo")
+    words = ["eval", "--experiment", "e.yaml", "--set", "meanshift.bins=2"]
+    assert "contradicts the label" in figtrack(*words, status=2).stderr

@@ -50,7 +50,7 @@ def test_all_that_is_missing_is_listed(score, tmp_path):
 
 def test_results_numbered_from_one_are_refused(score, tmp_path):
     (tmp_path / "theirs/dog/00000.png").rename(tmp_path / "theirs/dog/00005.png")
-    assert "00005.png is past the last frame" in score(status=2).stderr
+    assert "00005.png is outside the frames" in score(status=2).stderr
 
 
 def test_another_size_is_named_with_both_sizes(score, tmp_path):

@@ -94,3 +94,12 @@ def test_a_video_trimmed_by_an_edit_list_is_whole(tmp_path):
     assert (
         "15 frames" in figtrack("track", "clip.mp4", "--box", "4,4,9,9", "--tracker", "static", "--out", "out").stdout
     )
+
+
+def test_an_mp4_whose_last_part_is_cut_is_not_whole(tmp_path):
+    from figtrack.core.video import _has_whole_atoms  # noqa: PLC2701
+
+    video(tmp_path / "clip.mp4", "mp4v", 5)
+    assert _has_whole_atoms(tmp_path / "clip.mp4")
+    (tmp_path / "clip.mp4").write_bytes((tmp_path / "clip.mp4").read_bytes()[:-20])
+    assert not _has_whole_atoms(tmp_path / "clip.mp4")

@@ -38,6 +38,8 @@ SAVED_AS = {
     "anti-aliased": lambda path: save(
         path, np.where(MASK, 200, cv2.blur(MASK * np.uint8(255), (3, 3))).astype(np.uint8)
     ),
+    "one dim grey": lambda path: save(path, MASK * np.uint8(100)),
+    "a faint overlay": lambda path: save(path, coloured((255, 0, 0, 100))),
     "dark red": lambda path: save(path, coloured((128, 0, 0))),
     "drawn on transparency": lambda path: save(path, coloured((0, 0, 0, 255))),
     "white with alpha": lambda path: save(path, coloured((0, 0, 0, 255)) | np.uint8([255, 255, 255, 0])),
@@ -49,10 +51,11 @@ def test_a_mask_reads_the_same_however_it_was_saved(form, tmp_path):
     assert np.array_equal(read_masks(SAVED_AS[form](tmp_path / "mask.png"))[0], MASK)
 
 
-def test_several_dark_colours_are_refused_by_name(tmp_path):
+@pytest.mark.parametrize("other", [(0, 0, 128), (0, 255, 0)])
+def test_colours_that_would_vanish_are_refused_by_name(other, tmp_path):
     pixels = coloured((128, 0, 0))
-    pixels[0, 0] = (0, 0, 128)
-    with pytest.raises(InputError, match=r"two\.png has several dark colours"):
+    pixels[0, 0] = other
+    with pytest.raises(InputError, match=r"two\.png has several colours"):
         read_masks(save(tmp_path / "two.png", pixels))
 
 

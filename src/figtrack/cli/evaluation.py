@@ -113,7 +113,7 @@ def report(
         if results := [result for result in comparable if result.records]:
             written.append(write_outputs(results) / "report.html")
     if not written:
-        raise InputError(f"{out} holds no such runs. Run `figtrack eval` first, or give its --out.")
+        raise InputError(f"{out} holds no such runs. Run `figtrack eval` first, or give the --out that it was given.")
     print(*written, sep="\n")
 
 

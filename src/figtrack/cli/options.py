@@ -56,11 +56,9 @@ def tracker_specs(
 ) -> list["TrackerSpec"]:
     from figtrack.experiments.spec import TrackerSpec, distinct, with_settings
 
-    chosen = (
-        default
-        if default and names is None
-        else [TrackerSpec(name) for name in listed(DEFAULT_TRACKERS if names is None else names)]
-    )
+    known = {spec.label: spec for spec in default}
+    wanted = (known or listed(DEFAULT_TRACKERS)) if names is None else listed(names)
+    chosen = [known.get(name, TrackerSpec(name)) for name in wanted]
     return distinct(with_settings(chosen, settings or ()))
 
 

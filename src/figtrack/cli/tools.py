@@ -47,8 +47,10 @@ def _four_numbers(text: str) -> list[float]:
         numbers = [float(word) for word in re.findall(r"[^\s,;()\[\]]+", text)]
     except ValueError:
         numbers = []
-    if len(numbers) != 4 or not all(map(math.isfinite, numbers)) or min(numbers[2:]) <= 0:
-        raise InputError(f"--box {text}: give four numbers X,Y,W,H, with a width and a height above 0.")
+    if len(numbers) != 4 or not all(map(math.isfinite, numbers)) or min(numbers[2:]) < 1:
+        raise InputError(
+            f"--box {text}: give four numbers X,Y,W,H, in pixels, with a width and a height of at least 1."
+        )
     return numbers
 
 
