@@ -97,6 +97,12 @@ def test_a_mistake_in_a_name_or_parameter(name, parameters, message):
         create_tracker(name, **parameters)
 
 
+def test_csrt_explains_an_opencv_without_it(monkeypatch):
+    monkeypatch.delattr(cv2, "TrackerCSRT")
+    with pytest.raises(InputError, match="force-reinstall"):
+        create_tracker("csrt").start(picture(square(4)), Region(Box(4, 10, 16, 16)))
+
+
 def test_a_missing_extra_gives_its_install_command(monkeypatch):
     monkeypatch.setitem(registry.EXTRA_MODULES, "deep", ["not_installed_anywhere"])
     with pytest.raises(InputError, match=r"pip install '\.\[deep\]'"):
