@@ -1,20 +1,19 @@
 """Following one target through the user's own video."""
 
 import os
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from pathlib import Path
 
 import cv2
 import numpy as np
 from tqdm import tqdm
 
-from figtrack.core.arrays import Array, Frame
 from figtrack.core.boxfile import box_line
 from figtrack.core.errors import InputError, TrackerError
 from figtrack.core.images import read_masks, size_mismatch, write_grey, write_mask
 from figtrack.core.region import Box, Region
 from figtrack.core.video import Frames
+from figtrack.experiments.overlay import overlay_writer
 from figtrack.experiments.running.tracking import cause_of
 from figtrack.experiments.spec import TrackerSpec
 from figtrack.trackers.base import visible_box
@@ -22,8 +21,6 @@ from figtrack.trackers.guard import Guarded
 from figtrack.trackers.registry import create_tracker
 
 OUTPUTS = ("masks", "soft", "boxes.txt", "overlay.webm")
-OVERLAY_SIDE = 1280  # pixels: a larger overlay would take longer to encode than to track
-HIGHLIGHT = (0, 159, 230)  # BGR
 
 
 def first_region(frames: Frames, prompt: Box | Path) -> Region:
@@ -51,7 +48,7 @@ def track_video(frames: Frames, target: Region, spec: TrackerSpec, out: Path, so
     out.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
         boxes = stack.enter_context((out / "boxes.txt").open("x", buffering=1))
-        overlay = stack.enter_context(_overlay_writer(out / "overlay.webm", frames))
+        overlay = stack.enter_context(overlay_writer(out / "overlay.webm", frames))
         progress = stack.enter_context(tqdm(total=len(frames), unit="frame", disable=None))
         done = 0
         try:
@@ -62,7 +59,7 @@ def track_video(frames: Frames, target: Region, spec: TrackerSpec, out: Path, so
                     raise TrackerError(f"{spec.label} failed on frame {done}: {cause_of(error)}") from None
                 _save_masks(region, out, f"{frames.names[done]}.png", soft)
                 boxes.write(box_line(region.box))
-                overlay.write(_highlighted(frame, region))
+                overlay(frame, region)
                 progress.update()
                 done += 1
         except (InputError, TrackerError) as error:
@@ -78,44 +75,3 @@ def _save_masks(region: Region, out: Path, name: str, soft: bool) -> None:
         (out / "soft").mkdir(exist_ok=True)
         probability = np.asarray(region.mask if region.soft is None else region.soft, np.float32)
         write_grey(out / "soft" / name, cv2.convertScaleAbs(probability, alpha=255))
-
-
-def _overlay_size(shape: tuple[int, ...]) -> tuple[int, int]:
-    zoom = min(OVERLAY_SIDE / max(shape[:2]), 1)
-    return max(round(shape[1] * zoom / 2), 1) * 2, max(round(shape[0] * zoom / 2), 1) * 2  # codecs want even sides
-
-
-@contextmanager
-def _overlay_writer(path: Path, frames: Frames) -> Iterator[cv2.VideoWriter]:
-    """VP8 in WebM: the one format that both OpenCV's wheels write and browsers play."""
-    size = _overlay_size(frames.shape)
-    with _stderr_silenced():  # OpenCV says that the codec's tag is not supported, and then writes it well
-        writer = cv2.VideoWriter(
-            str(path.absolute()), cv2.CAP_FFMPEG, cv2.VideoWriter.fourcc(*"VP80"), frames.rate, size
-        )
-    if not writer.isOpened():
-        raise InputError(f"OpenCV cannot write {path}. Check that opencv-contrib-python-headless is installed.")
-    try:
-        yield writer
-    finally:
-        writer.release()
-
-
-@contextmanager
-def _stderr_silenced() -> Iterator[None]:
-    with open(os.devnull, "w") as nowhere, os.fdopen(os.dup(2)) as saved:  # noqa: PTH123
-        os.dup2(nowhere.fileno(), 2)
-        try:
-            yield
-        finally:
-            os.dup2(saved.fileno(), 2)
-
-
-def _highlighted(frame: Frame, region: Region) -> Array:
-    size = _overlay_size(frame.shape)
-    picture = cv2.cvtColor(cv2.resize(frame, size), cv2.COLOR_RGB2BGR)
-    inside = cv2.resize(region.to_mask(frame.shape).view(np.uint8), size, interpolation=cv2.INTER_NEAREST)
-    if region.mask is not None:
-        cv2.copyTo(cv2.transform(picture, np.c_[0.6 * np.eye(3), 0.4 * np.array(HIGHLIGHT)]), inside, picture)
-    outlines = cv2.findContours(inside, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
-    return cv2.drawContours(picture, outlines, -1, HIGHLIGHT, 2, cv2.LINE_AA)

@@ -1,6 +1,7 @@
 """The command line. Commands import what they need when they run, so that `--help` is quick."""
 
 import io
+import os
 import sys
 
 from figtrack.core.errors import InputError, TrackerError
@@ -9,6 +10,7 @@ from figtrack.core.errors import InputError, TrackerError
 def main() -> None:
     from figtrack.cli.app import app
 
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # on matrices this small, more threads only spin
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name must not fail on a narrow code page
     try:
