@@ -34,7 +34,7 @@ def _frame_sources(home: Path) -> list[Path]:
 
 
 def _is_sequence(folder: Path) -> bool:
-    return bool((subfolder(folder, *MASK_FOLDERS) or _box_files(folder)) and _frame_sources(folder))
+    return bool((_has_masks(folder) or _box_files(folder)) and _frame_sources(folder))
 
 
 def _only(found: list[Path], home: Path, what: str) -> Path:
@@ -55,7 +55,7 @@ class Folder(Layout):
     def sequences(self, folder: Path, split: str) -> list[str]:
         if self._is_itself_a_sequence(folder):
             return [folder.resolve().name]
-        return [name for name in names_in(folder) if _frame_sources(folder / name) or _has_truth(folder / name)]
+        return [name for name in names_in(folder) if _frame_sources(folder / name) or _has_masks(folder / name)]
 
     def _is_itself_a_sequence(self, folder: Path) -> bool:
         return _is_sequence(folder) and not any(map(_is_sequence, folders_in(folder)))
@@ -73,7 +73,7 @@ class Folder(Layout):
         ]
 
 
-def _has_truth(home: Path) -> bool:
+def _has_masks(home: Path) -> bool:
     return subfolder(home, *MASK_FOLDERS) is not None
 
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
-from functools import cache
 from pathlib import Path
 
 from tqdm import tqdm
@@ -29,10 +28,10 @@ from figtrack.trackers.registry import is_built_in
 @dataclass(frozen=True)
 class Options:
     out: Path
-    jobs: int = field(default_factory=all_cores)
-    fresh: bool = False
-    time_limit: float = 300  # seconds for one frame
-    scheduler: str | None = None
+    jobs: int
+    fresh: bool
+    time_limit: float  # seconds for one frame
+    scheduler: str | None
 
 
 @dataclass
@@ -54,25 +53,25 @@ def evaluate(experiment: Experiment, options: Options) -> Iterator[list[Result]]
             yield _evaluate(dataset, blanks, init, trackers, options)
 
 
-@cache
-def _scoring_code() -> str:
+def scoring_code() -> str:
+    """A digest of the code that scores. Not for use in threads: Python 3.11's parser is not safe there."""
     return digest(code_of([scoring.__name__])[0])
 
 
-def blank_record(clip: Clip, dataset: Dataset) -> Record:
+def blank_record(clip: Clip, root: Path, scored_by: str) -> Record:
     """What a record says before there is a tracker."""
     targets = [target.name for target in clip.targets]
-    record = Record(clip.name, clip.sequence, targets, clip.attributes, len(clip.frames), str(dataset.root), tracker="")
-    return replace(record, truth_data=truth_digest(clip), scoring_code=_scoring_code())
+    record = Record(clip.name, clip.sequence, targets, clip.attributes, len(clip.frames), str(root), tracker="")
+    return replace(record, truth_data=truth_digest(clip), scoring_code=scored_by)
 
 
 def blank_records(dataset: Dataset) -> list[Record]:
     """For each clip, with the digest of its frames too."""
+    scored_by = scoring_code()
 
     def blank(clip: Clip) -> Record:
-        return replace(blank_record(clip, dataset), frames_data=files_digest(clip.frames.files))
+        return replace(blank_record(clip, dataset.root, scored_by), frames_data=files_digest(clip.frames.files))
 
-    _scoring_code()  # once, here: Python 3.11's parser is not safe across threads
     with ThreadPoolExecutor(all_cores()) as threads:
         return list(threads.map(blank, dataset.clips))
 

@@ -12,7 +12,7 @@ from figtrack.core.files import files_in, folders_in, loosely, number_in
 from figtrack.datasets.check import truth_problems
 from figtrack.datasets.model import Clip, Dataset, Init
 from figtrack.datasets.reading import pair_by_name
-from figtrack.experiments.evaluate import blank_record
+from figtrack.experiments.evaluate import blank_record, scoring_code
 from figtrack.experiments.results import Result
 from figtrack.experiments.running.fingerprint import stamp
 from figtrack.experiments.running.identity import Identity
@@ -100,7 +100,7 @@ def score_outside(dataset: Dataset, folder: Path, label: str | None, init: Init,
     records, problems = {}, []
     longest_first = sorted(found, key=lambda predictions: -len(predictions.clip.frames))
     with Workers(min(jobs, len(found))) as workers:
-        outcomes = workers.run(partial(_score, replace(dataset, clips=())), longest_first)
+        outcomes = workers.run(partial(_score, dataset.root, scoring_code()), longest_first)
         for predictions, outcome in tqdm(outcomes, total=len(found), unit="sequence", disable=None):
             if isinstance(outcome, Record):
                 records[outcome.clip] = replace(outcome, tracker=identity.key)
@@ -118,8 +118,8 @@ def score_outside(dataset: Dataset, folder: Path, label: str | None, init: Init,
     return Result(run, manifest, [records[clip.name] for clip in dataset.clips])
 
 
-def _score(dataset: Dataset, predictions: Predictions) -> Record | InputError:
+def _score(root: Path, scored_by: str, predictions: Predictions) -> Record | InputError:
     try:
-        return replace(blank_record(predictions.clip, dataset), tables=score_clip(predictions))
+        return replace(blank_record(predictions.clip, root, scored_by), tables=score_clip(predictions))
     except InputError as error:
         return error

@@ -88,6 +88,17 @@ def _fps(records: Sequence[Record]) -> float:
     return sum(record.frames * len(record.targets) for record in records) / seconds if seconds else math.nan
 
 
+def widest(results: Sequence[Result]) -> Result:
+    """The first of those with the most clips."""
+    return max(results, key=lambda result: len(result.records))
+
+
+def comparable_means(results: Sequence[Result]) -> dict[str, Scores]:
+    """By label, of the results that have a mean over as many clips as any."""
+    most = len(widest(results).records)
+    return {result.label: result.mean for result in results if result.mean and len(result.records) == most}
+
+
 def stored_results(comparison: Path, skip: Collection[Path] = ()) -> list[Result]:
     """Each run in a folder, with all clips that its latest tracker has finished on that data. Newest first."""
     results = []

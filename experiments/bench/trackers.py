@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import TypeVar
 
 import numpy as np
 
@@ -16,15 +15,12 @@ from figtrack.datasets.synthetic import Scene
 from figtrack.experiments.reporting.names import shown
 from figtrack.experiments.reporting.summary import aligned
 from figtrack.experiments.running.tracking import Tracking
-from figtrack.experiments.running.workers import Crash, Workers
+from figtrack.experiments.running.workers import Crash, Job, Outcome, Workers
 from figtrack.experiments.spec import TrackerSpec
 from figtrack.metrics.overlap import mask_iou
 from figtrack.trackers.guard import Guarded
 from figtrack.trackers.registry import create_tracker
 from figtrack.trackers.stages import timed_stages
-
-Job = TypeVar("Job")
-Outcome = TypeVar("Outcome")
 
 ORDINARY = Scene(seed=11, length=40, size=(854, 480), photograph="astronaut.png")
 SIZES = {

@@ -8,7 +8,7 @@ from figtrack.core.files import write_text
 from figtrack.datasets.model import Dataset
 from figtrack.experiments.reporting.plots import write_plots
 from figtrack.experiments.reporting.summary import per_target_csv
-from figtrack.experiments.results import Result
+from figtrack.experiments.results import Result, comparable_means, widest
 from figtrack.experiments.running.records import Scope
 from figtrack.experiments.spec import DatasetSpec
 
@@ -20,14 +20,13 @@ def write_per_target(results: Sequence[Result]) -> None:
 
 def write_outputs(results: Sequence[Result], report: bool = True) -> Path:
     """The three plots and perhaps the report. Returns their folder."""
-    widest = max(results, key=lambda result: len(result.records))
-    folder = widest.folder.path.parent
-    means = {r.label: r.mean for r in results if r.mean and len(r.records) == len(widest.records)}
-    write_plots(folder, means, widest.heading)
+    leading = widest(results)
+    folder = leading.folder.path.parent
+    write_plots(folder, comparable_means(results), leading.heading)
     if report:
         from figtrack.experiments.reporting.report import write_report
 
-        write_report(folder / "report.html", results, dataset_of(widest.manifest.scope))
+        write_report(folder / "report.html", results, dataset_of(leading.manifest.scope))
     return folder
 
 

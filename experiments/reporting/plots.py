@@ -60,7 +60,7 @@ def write_plots(folder: Path, means: Mapping[str, Scores], heading: str) -> None
     for curve in CURVES:
         crowded = len(means) > MOST_INSIDE
         with figure((6.5 if crowded else 5, 4), folder / f"{curve.name}.png") as drawing:
-            drawing.set_layout_engine("constrained" if crowded else None)  # it doubles the time to draw
+            drawing.set_layout_engine("constrained" if crowded else None)  # it draws everything twice
             _draw(drawing.add_subplot(), curve, means, heading)
 
 

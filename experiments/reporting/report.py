@@ -20,7 +20,7 @@ from figtrack.experiments.reporting.charts import Chart
 from figtrack.experiments.reporting.comparison import Duel, duel, has, main_score, score_interval, targets_by_attribute
 from figtrack.experiments.reporting.curves import CURVES
 from figtrack.experiments.reporting.stills import Still, overlaps_over_time, stills
-from figtrack.experiments.results import Result
+from figtrack.experiments.results import Result, comparable_means, widest
 from figtrack.metrics.series import mean
 
 THUMBNAIL = 280  # pixels on the longer side
@@ -65,7 +65,7 @@ def write_report(path: Path, results: Sequence[Result], dataset: Dataset | None)
     order = {result.label: position for position, result in enumerate(ranked)}
     templates.globals |= {"names": names, "order": order, "quarters": charts.QUARTERS, "attribute_names": ATTRIBUTES}
     page = templates.get_template("report.html").render(
-        heading=max(ranked, key=lambda result: len(result.records)).heading,
+        heading=widest(ranked).heading,
         results=ranked,
         leaders=leaders,
         score=score,
@@ -95,8 +95,7 @@ def _featured(duels: dict[frozenset[str], Duel], ranked: Sequence[Result]) -> li
 
 
 def _curve_charts(ranked: Sequence[Result]) -> list[Chart]:
-    most = max(len(result.records) for result in ranked)
-    means = {result.label: result.mean for result in ranked if result.mean and len(result.records) == most}
+    means = comparable_means(ranked)
     found = []
     for curve in CURVES:
         chart = Chart(

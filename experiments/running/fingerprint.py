@@ -141,7 +141,7 @@ def _imports_by_name(function: ast.expr) -> bool:
 
 @cache
 def _providers() -> Mapping[str, list[str]]:
-    """The distributions behind each top-level package. `packages_distributions` takes ten times as long."""
+    """The distributions behind each top-level package. `packages_distributions` builds a path for every file."""
     providers: dict[str, list[str]] = {}
     for distribution in metadata.distributions():
         listing = distribution.read_text("RECORD") or distribution.read_text("top_level.txt") or ""

@@ -53,7 +53,7 @@ def run_job(job: Job) -> tuple[Record, Outputs] | InputError:
         tables = score_clip(stored_predictions(outputs, job.clip))
         return replace(record, tables=tables, outputs=outputs.digest(job.clip)), outputs
     except TrackerError as error:
-        return replace(record, failure=str(error)), Outputs(outputs.path / "nothing")
+        return replace(record, failure=str(error)), job.outputs
     except InputError as error:
         return error
 
@@ -92,4 +92,4 @@ def crashed(job: Job, crash: Crash) -> tuple[Record, Outputs]:
     own_frames = trace.rpartition("(most recent call first):\n")[2].partition(f'  File "{guard.__file__}"')[0]
     where = f"\nStack, innermost call first:\n{own_frames.rstrip()}" if own_frames else ""
     failure = f"{failure_heading(job.spec, job.clip, int(step or 0))}: it {cause}.{where}"
-    return replace(job.record, failure=failure), Outputs(job.outputs.path / "nothing")
+    return replace(job.record, failure=failure), job.outputs

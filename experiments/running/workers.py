@@ -82,7 +82,8 @@ class Workers:
     def __enter__(self) -> Self:
         self._saved = {name: os.environ.get(name) for name in THREAD_SETTINGS}
         os.environ.update(dict.fromkeys(THREAD_SETTINGS, str(self._threads)))
-        self._pool = self._new_pool()
+        spawn: Any = _Spawn()
+        self._pool = ProcessPool(self._count, initializer=_settle_in, context=spawn)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -91,14 +92,8 @@ class Workers:
         for name, value in self._saved.items():
             os.environ.pop(name) if value is None else os.environ.update({name: value})
 
-    def _new_pool(self) -> ProcessPool:
-        spawn: Any = _Spawn()
-        return ProcessPool(self._count, initializer=_settle_in, context=spawn)
-
     def run(self, work: Callable[[Job], Outcome], jobs: Iterable[Job]) -> Iterator[tuple[Job, Outcome | Crash]]:
         """Each job with its outcome, as they finish."""
-        if not self._pool.active:
-            self._pool = self._new_pool()
         pending: dict[Future[Outcome], Job] = {self._pool.schedule(work, [job]): job for job in jobs}
         while pending:
             done = wait(pending, timeout=1, return_when=FIRST_COMPLETED).done

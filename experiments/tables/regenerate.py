@@ -17,7 +17,7 @@ from figtrack.experiments.running.store import comparison_folder
 from figtrack.experiments.spec import Experiment
 from figtrack.experiments.tables.figure7 import write_figure7
 from figtrack.experiments.tables.formats import FORMATS
-from figtrack.experiments.tables.measurements import Measurements
+from figtrack.experiments.tables.measurements import Measurement, Measurements
 from figtrack.experiments.tables.table import ROWS, SUBJECTS, Table, build_table
 from figtrack.metrics.scores import Scores
 from figtrack.trackers.registry import BUILT_IN, missing_extra
@@ -53,9 +53,10 @@ def regenerate(paths: Sequence[Path], folder: Path, options: Options, run: bool)
     for table in tables:
         for suffix, render in FORMATS.items():
             write_text(folder / f"table{table.subject.number}{suffix}", render(table))
-    if rows := [row for name in datasets for row in _curve_rows(store, name)]:
+    from_box = {name: store.of(name, "box") for name in datasets}
+    if rows := [row for name in datasets for row in _curve_rows(name, list(from_box[name].values()))]:
         write_figure6(folder / "figure6", rows)
-    in_tables = [[r for r in stored[name, "box"] if r.label in store.of(name, "box")] for name in datasets]
+    in_tables = [[result for result in stored[name, "box"] if result.label in from_box[name]] for name in datasets]
     write_figure7(options.out / "figure7", in_tables)
     return tables, ran
 
@@ -93,9 +94,8 @@ def _of_whole_dataset(result: Result) -> Result:
     return replace(result, manifest=replace(result.manifest, scope=replace(scope, split="all", expected=scope.whole)))
 
 
-def _curve_rows(store: Measurements, dataset: str) -> list[tuple[str, dict[str, Scores]]]:
+def _curve_rows(dataset: str, kept: Sequence[Measurement]) -> list[tuple[str, dict[str, Scores]]]:
     """The measurements that cover most of a dataset, if there are any."""
-    kept = list(store.of(dataset, "box").values())
     if not kept:
         return []
     widest = max(kept, key=lambda measurement: len(measurement.data))
