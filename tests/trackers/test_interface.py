@@ -97,6 +97,16 @@ def test_a_mistake_in_a_name_or_parameter(name, parameters, message):
         create_tracker(name, **parameters)
 
 
+@pytest.mark.needs("transformers")
+def test_the_backbone_can_be_a_local_folder(tmp_path):
+    from transformers import ResNetConfig, ResNetModel
+
+    ResNetModel(ResNetConfig(embedding_size=8, hidden_sizes=[8] * 4, depths=[1] * 4)).save_pretrained(tmp_path / "net")
+    tracker = create_tracker("amct-cnn", backbone=str(tmp_path / "net"))
+    tracker.start(picture(square(20)), Region.from_mask(square(20)))
+    assert mask_iou(tracker.update(picture(square(22))).mask, square(22)) > 0.7
+
+
 def test_csrt_explains_an_opencv_without_it(monkeypatch):
     monkeypatch.delattr(cv2, "TrackerCSRT")
     with pytest.raises(InputError, match="force-reinstall"):

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 import torch
 from scipy.sparse import csr_array
-from transformers import AutoBackbone
+from transformers import MODEL_FOR_BACKBONE_MAPPING, AutoConfig
 
 from figtrack.core.arrays import Array, Frame
+from figtrack.core.errors import InputError
 from figtrack.trackers.amct.graph import Superpixels
-from figtrack.trackers.network import Precision, load_network, to_input
+from figtrack.trackers.network import Precision, from_checkpoint, load_network, to_input
 from figtrack.trackers.stages import stage
 
 STAGES = (1, 2, 3)  # strides 4, 8 and 16; the last stage is too coarse to help
@@ -22,7 +23,11 @@ MAX_ENLARGEMENT = 4.0
 
 @cache
 def load_backbone(name: str, precision: Precision) -> Any:
-    model = load_network(AutoBackbone, name, precision, out_indices=list(STAGES))
+    # Not AutoBackbone: it asks the hub about every name, and so refuses a local folder.
+    kind = MODEL_FOR_BACKBONE_MAPPING.get(type(from_checkpoint(AutoConfig, name)), None)
+    if kind is None:
+        raise InputError(f"transformers has no backbone for {name!r}. Choose a network such as microsoft/resnet-18.")
+    model = load_network(kind, name, precision, out_indices=list(STAGES))
     if stages := getattr(getattr(model, "encoder", None), "stages", None):
         del stages[max(STAGES) :]  # it would run, and its output be thrown away
     return model
