@@ -38,7 +38,7 @@ def test_mistakes_are_named(text, message, tmp_path):
 @pytest.mark.parametrize("path", sorted(CHECKOUT.glob("experiments/*.yaml")), ids=lambda path: path.name)
 def test_the_committed_experiments_name_real_parameters(path):
     for spec in read_experiment(path).trackers:
-        if not (spec.name in ("amct-cnn", "sam2") and missing_extra("deep")):
+        if not (spec.name in ("amct-cnn", "sam2", "hybrid", "hybrid-fast") and missing_extra("deep")):
             assert set(spec.search) <= set(vars(resolve(spec.name, spec.parameters)[1]))
 
 

@@ -14,10 +14,11 @@ from support import CHECKOUT, SHAPE, picture, square
 CLASSICAL = ["amct", "amct-nr", "amct-na", "crf", "meanshift", "csrt"]
 DENSE = pytest.param("amct+densecrf", marks=pytest.mark.needs("pydensecrf"))
 CNN = pytest.param("amct-cnn", marks=pytest.mark.needs("transformers"))
+HYBRID = pytest.param("hybrid", marks=pytest.mark.needs("transformers"))
 
 
 @pytest.mark.parametrize(
-    "name", [*CLASSICAL, "static", DENSE, CNN, f"{CHECKOUT}/examples/my_tracker.py:TemplateTracker"]
+    "name", [*CLASSICAL, "static", DENSE, CNN, HYBRID, f"{CHECKOUT}/examples/my_tracker.py:TemplateTracker"]
 )
 def test_conformance(name):
     check_tracker(name)
@@ -35,7 +36,7 @@ def test_standing_still_fails_on_the_demo():
     assert np.mean(means) < 0.35
 
 
-@pytest.mark.parametrize("name", ["amct", "amct-nr", "crf", "meanshift", CNN])
+@pytest.mark.parametrize("name", ["amct", "amct-nr", "crf", "meanshift", CNN, HYBRID])
 @pytest.mark.parametrize("shape", [(1, 1), (3, 200), (300, 7), (60, 80)])
 def test_blank_and_noisy_frames_of_any_shape(name, shape):
     blank, noise = np.zeros((*shape, 3), np.uint8), np.random.default_rng(0).integers(0, 256, (*shape, 3), np.uint8)

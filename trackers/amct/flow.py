@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from figtrack.core.arrays import Array, Frame
+from figtrack.core.arrays import Array, Frame, Shape
 from figtrack.core.compiled import compiled
 from figtrack.core.region import Box
 from figtrack.trackers.amct.graph import Superpixels, edge_list
@@ -15,6 +15,20 @@ from figtrack.trackers.window import Window, with_margin
 MARGIN = 0.5  # on each side, as a share of the target's size
 LEAST_SIZE = 0.25  # of the frame's shorter side: a small target can move many times its own size
 LEAST_SIDE = 32  # working pixels: DIS builds a pyramid
+
+
+def flow_window(box: Box, frame_shape: Shape, pixels: int) -> Window:
+    window = Window.over(box, frame_shape, pixels)
+    return replace(window, shape=(max(window.shape[0], LEAST_SIDE), max(window.shape[1], LEAST_SIDE)))
+
+
+def optical_flow(source: Frame, sink: Frame) -> Array:
+    """Each pixel's (x, y) step from one image to the other, by dense inverse search (Kroeger et al., 2016)."""
+    dis = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
+    dis.setFinestScale(0)
+    dis.setVariationalRefinementIterations(0)
+    greys = (cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) for image in (source, sink))
+    return np.asarray(dis.calc(*greys, None))  # type: ignore[call-overload]
 
 
 @dataclass(frozen=True)
@@ -36,21 +50,12 @@ class FlowSource:
 
     @stage("flow")
     def __init__(self, frame: Frame, box: Box, pixels: int) -> None:
-        around = with_margin(box, MARGIN, LEAST_SIZE * min(frame.shape[:2]))
-        window = Window.over(around, frame.shape, pixels)
-        shape = max(window.shape[0], LEAST_SIDE), max(window.shape[1], LEAST_SIDE)
-        self._window = replace(window, shape=shape)
-        self._grey = self._view(frame)
-
-    def _view(self, frame: Frame) -> Array:
-        return cv2.cvtColor(self._window.crop(frame), cv2.COLOR_RGB2GRAY)
+        self._window = flow_window(with_margin(box, MARGIN, LEAST_SIZE * min(frame.shape[:2])), frame.shape, pixels)
+        self._view = self._window.crop(frame)
 
     @stage("flow")
     def to(self, frame: Frame) -> Flow:
-        dis = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
-        dis.setFinestScale(0)
-        dis.setVariationalRefinementIterations(0)
-        vectors = dis.calc(self._grey, self._view(frame), None)  # type: ignore[call-overload]
+        vectors = optical_flow(self._view, self._window.crop(frame))
         return Flow(self._window, cv2.transform(vectors, np.diag(self._window.step)))
 
 

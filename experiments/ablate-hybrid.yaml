@@ -1,0 +1,10 @@
+# Each part of the hybrid left out in turn: figtrack eval --experiment experiments/ablate-hybrid.yaml
+datasets:
+  - {name: davis, split: train}
+trackers:
+  - hybrid-fast
+  - {name: hybrid-fast, label: small first input, parameters: {first_size: 320}}
+  - {name: hybrid-fast, label: no colour, parameters: {colour: 0, doubt: 0, interval: 8}}
+  - {name: hybrid-fast, label: no sharpening, parameters: {sharpening: 0}}
+  - {name: hybrid-fast, label: fixed interval, parameters: {doubt: 0, interval: 8}}
+  - {name: hybrid-fast, label: free shrinking, parameters: {shrinking: 1}}

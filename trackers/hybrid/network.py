@@ -1,0 +1,60 @@
+"""SAM 2's weights for small inputs, without the work that does not change the result."""
+
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+import torch
+from transformers import AttentionInterface
+from transformers.models.sam2.modeling_sam2 import do_pool
+
+from figtrack.trackers.network import Precision
+from figtrack.trackers.sam2.stream import load_sam2
+
+COARSE_STRIDES = {14: 32, 7: 64}  # a released window's side, and the input pixels for each token along it here
+
+
+@cache
+def load_small(checkpoint: str, precision: Precision, size: int) -> Any:
+    """The network for square inputs of this size, a multiple of 64."""
+    model = load_sam2.__wrapped__(checkpoint, precision, size)  # uncached, since it is changed below
+    drop_idle_work(model)
+    for block in model.vision_encoder.backbone.blocks:
+        # Two windows across the image, where the released ones would mostly hold padding.
+        if block.window_size in COARSE_STRIDES:
+            block.window_size = size // COARSE_STRIDES[block.window_size]
+    # Once glibc has freed a block this large, it keeps smaller ones instead of faulting them in for each layer.
+    np.empty(31 << 20, np.uint8)
+    return model
+
+
+def drop_idle_work(model: Any) -> None:
+    """Change a model so that it computes the same, up to rounding, in less time."""
+    model.requires_grad_(False)
+    backbone, neck, decoder = model.vision_encoder.backbone, model.vision_encoder.neck, model.mask_decoder
+    backbone._get_pos_embed = cache(backbone._get_pos_embed)
+    model.get_image_wide_positional_embeddings = cache(model.get_image_wide_positional_embeddings)
+    for block in backbone.blocks:
+        block.attn.forward = partial(_attend, block.attn)
+    decoder.conv_s0 = _fold(decoder.conv_s0, into=neck.convs[-1])
+    decoder.conv_s1 = _fold(decoder.conv_s1, into=neck.convs[-2])
+
+
+def _attend(layer: Any, hidden_states: Any, **_: Any) -> Any:
+    """Hiera's attention. The library's also computes a second set of weights, which nothing reads."""
+    query, key, value = layer.qkv(hidden_states).chunk(3, dim=-1)
+    query = do_pool(query, layer.query_stride)
+    heads = (
+        part.flatten(1, 2).unflatten(-1, (layer.num_attention_heads, -1)).transpose(1, 2)
+        for part in (query, key, value)
+    )
+    attention = AttentionInterface()[layer.config._attn_implementation]
+    return layer.proj(attention(layer, *heads, None, scaling=layer.scale, is_causal=False)[0].reshape(query.shape))
+
+
+def _fold(second: Any, into: Any) -> Any:
+    """Make one 1×1 convolution of two in a row, and return what takes the second's place."""
+    weight = second.weight.flatten(1).float()
+    into.bias.data = (weight @ into.bias.float() + second.bias).to(into.bias.dtype)
+    into.weight.data = torch.tensordot(weight, into.weight.float(), dims=1).to(into.weight.dtype)
+    return torch.nn.Identity()
