@@ -13,6 +13,7 @@ from figtrack.trackers.amct.weights import colour_distances, colour_scores, edge
 from figtrack.trackers.base import Tracker, visible_box
 from figtrack.trackers.parts import connected_parts
 from figtrack.trackers.stages import stage
+from figtrack.trackers.threads import one_blas_thread
 from figtrack.trackers.window import Window, with_margin
 
 LEAST_SIZE = 20  # pixels: a smaller target gets the margin of one this size
@@ -24,6 +25,7 @@ class Amct(Tracker):
     Parameters = AmctParameters
     parameters: AmctParameters
 
+    @one_blas_thread()
     def start(self, frame: Frame, target: Region) -> Region:
         p, box = self.parameters, visible_box(target, frame.shape)
         superpixels = self._divide(frame, box, p.first_margin if target.mask is None else p.margin)
@@ -36,6 +38,7 @@ class Amct(Tracker):
         self._flow_source = FlowSource(frame, box, p.flow_pixels)
         return self._region(self._first) if target.mask is None else target
 
+    @one_blas_thread()
     def update(self, frame: Frame) -> Region:
         p, previous = self.parameters, self._previous
         flow = self._flow_source.to(frame)
