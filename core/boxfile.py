@@ -59,3 +59,8 @@ def read_boxes(path: Path) -> list[Box | None]:
 def box_line(box: Box | None) -> str:
     values = (0, 0, 0, 0) if box is None else (box.x + 1, box.y + 1, box.width, box.height)
     return ",".join(f"{value:.12g}" for value in values) + "\n"
+
+
+def as_saved(box: Box | None) -> Box | None:
+    """A box as it reads back from its line, rounding included."""
+    return box_or_absent(*map(float, box_line(box).split(",")))

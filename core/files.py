@@ -3,7 +3,7 @@
 import os
 import re
 import uuid
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -27,6 +27,14 @@ def files_in(folder: Path, suffixes: Collection[str]) -> list[Path]:
 
 def folders_in(folder: Path) -> list[Path]:
     return [folder / entry.name for entry in _visible(folder) if entry.is_dir()]
+
+
+def nearest_folders(root: Path, wanted: Callable[[Path], bool], depth: int) -> list[Path]:
+    """The wanted folders that lie least deep, from the root itself to `depth` levels below it."""
+    level = [root]
+    while not (found := list(filter(wanted, level))) and depth:
+        level, depth = [child for folder in level for child in folders_in(folder)], depth - 1
+    return found
 
 
 def number_in(stem: str) -> int | None:

@@ -9,7 +9,8 @@ import numpy as np
 from figtrack.core.boxfile import box_or_absent, read_rows
 from figtrack.core.errors import InputError
 from figtrack.core.files import files_in, loosely, number_in
-from figtrack.core.images import images_in, read_masks
+from figtrack.core.images import images_in
+from figtrack.core.masks import read_masks
 from figtrack.core.region import Box, tight_box
 from figtrack.core.rules import Rules
 from figtrack.core.video import Frames, open_frames

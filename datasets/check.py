@@ -8,7 +8,8 @@ from pathlib import Path
 
 from figtrack.core.arrays import Shape
 from figtrack.core.errors import InputError
-from figtrack.core.images import image_shape, read_frame, read_masks, size_mismatch
+from figtrack.core.images import image_shape, read_frame, size_mismatch
+from figtrack.core.masks import read_masks
 from figtrack.core.video import ImageFrames
 from figtrack.datasets.model import Clip, Dataset, Init
 

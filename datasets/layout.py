@@ -11,7 +11,7 @@ from typing import ClassVar
 import yaml
 
 from figtrack.core.errors import InputError
-from figtrack.core.files import folders_in
+from figtrack.core.files import nearest_folders
 from figtrack.core.rules import Rules
 from figtrack.datasets.model import Clip
 
@@ -49,15 +49,10 @@ class Layout(ABC):
 
     def locate(self, root: Path) -> Path | None:
         """The dataset's folder: the root, or the nearest one below it."""
-        level = [root]
-        for _ in range(SEARCH_DEPTH + 1):
-            found = [folder for folder in level if self.holds(folder)]
-            if len(found) > 1:
-                raise InputError(f"Both {found[0]} and {found[1]} are laid out like {self.title}. Give one as --root.")
-            if found:
-                return found[0]
-            level = [child for folder in level for child in folders_in(folder)]
-        return None
+        found = nearest_folders(root, self.holds, SEARCH_DEPTH)
+        if len(found) > 1:
+            raise InputError(f"Both {found[0]} and {found[1]} are laid out like {self.title}. Give one as --root.")
+        return found[0] if found else None
 
 
 @cache

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from figtrack.core.errors import InputError, unknown_name
-from figtrack.core.images import read_masks
+from figtrack.core.masks import read_masks
 from figtrack.core.region import Box, Region
 from figtrack.core.rules import Rules
 from figtrack.core.video import Frames
@@ -92,7 +92,11 @@ class _Truth(Mapping[int, Region]):
 
 def heading(title: str, split: str, count: int, expected: int) -> str:
     """What some clips are of a dataset, as in "DAVIS 2016 train (partial, 7 of 30)"."""
-    return title + f" {split}" * (split != "all") + f" (partial, {count} of {expected})" * (count < expected)
+    name = title if split == "all" else f"{title} {split}"
+    if count >= expected:
+        return name
+    opening = f"{name[:-1]}; " if name.endswith(")") else f"{name} ("  # as in "Demo (synthetic; partial, 1 of 4)"
+    return f"{opening}partial, {count} of {expected})"
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from figtrack.core.errors import InputError
 from figtrack.core.files import folders_in, loosely, number_in
-from figtrack.core.images import images_in, objects_in, read_labels
+from figtrack.core.images import images_in
+from figtrack.core.masks import objects_in, read_labels
 from figtrack.core.region import Box
 from figtrack.core.video import Frames
 from figtrack.datasets.model import Clip

@@ -63,10 +63,8 @@ class Result:
         """What keeps it from being complete, if anything does."""
         count, expected = len(self.records), self.manifest.scope.expected
         failed = sum(record.failure is not None for record in self.records)
-        marks = [f"failed on {failed} of {count}"] * (failed > 0) + [f"partial, {count} of {expected}"] * (
-            count < expected
-        )
-        return "; ".join(marks)
+        marks = {f"failed on {failed} of {count}": failed, f"partial, {count} of {expected}": count < expected}
+        return "; ".join(mark for mark, applies in marks.items() if applies)
 
     @property
     def heading(self) -> str:

@@ -10,7 +10,8 @@ from tqdm import tqdm
 
 from figtrack.core.boxfile import box_line
 from figtrack.core.errors import InputError, TrackerError
-from figtrack.core.images import read_masks, size_mismatch, write_grey, write_mask
+from figtrack.core.images import size_mismatch
+from figtrack.core.masks import read_masks, write_grey, write_mask
 from figtrack.core.region import Box, Region
 from figtrack.core.video import Frames
 from figtrack.experiments.overlay import overlay_writer

@@ -4,6 +4,7 @@ import math
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -15,10 +16,11 @@ from figtrack.core.rules import Rules
 from figtrack.datasets.check import quick_problems
 from figtrack.datasets.model import Clip, Init
 from figtrack.experiments.running.identity import identify
+from figtrack.experiments.running.scoring import Prediction, score_clip
 from figtrack.experiments.running.tracking import Tracking
 from figtrack.experiments.running.workers import Crash, Workers, watchdog
 from figtrack.experiments.spec import Experiment, TrackerSpec, Tuning
-from figtrack.metrics.scores import ROW, SCORE_NAMES, average, score_frame, score_target
+from figtrack.metrics.scores import SCORE_NAMES, average, score_target
 
 FIRST_STEP = 0.15  # of each parameter's range
 
@@ -134,11 +136,8 @@ class _Search:
 
 
 def _score(trial: Trial) -> float:
-    clip, rows = trial.case.clip, []
-    annotated = set(clip.annotated)
+    clip = trial.case.clip
     with watchdog(None, trial.time_limit) as before_step:
-        for index, regions in enumerate(Tracking(trial.spec, clip, trial.case.init, before_step)):
-            if index in annotated:
-                rows.append([score_frame(index, *pair) for pair in zip(regions, clip.truth(index), strict=True)])
-    tables = np.array(rows, ROW).T
+        tracking = Tracking(trial.spec, clip, trial.case.init, before_step)
+        tables = score_clip(clip, starmap(Prediction, enumerate(tracking)))
     return average(score_target(table, len(clip.frames), trial.case.rules) for table in tables).values[trial.score]

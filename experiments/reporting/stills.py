@@ -12,7 +12,7 @@ from figtrack.core.arrays import Array, Frame
 from figtrack.core.errors import InputError
 from figtrack.core.region import Region
 from figtrack.datasets.model import Clip, Target
-from figtrack.experiments.outside import Listing, find_predictions
+from figtrack.experiments.listing import Listing, find_predictions
 from figtrack.experiments.results import Result
 from figtrack.experiments.running.job import stored_predictions
 from figtrack.experiments.running.scoring import Predictions

@@ -1,18 +1,19 @@
-"""A worker's job: track a clip into a draft folder, and score what is there."""
+"""A worker's job: track a clip into a draft folder, and score it."""
 
 import tempfile
+from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from figtrack.core.boxfile import box_line
+from figtrack.core.boxfile import as_saved, box_line
 from figtrack.core.errors import InputError, TrackerError
-from figtrack.core.images import write_labels, write_mask
+from figtrack.core.masks import write_labels, write_mask
 from figtrack.core.region import Region
 from figtrack.datasets.model import Clip, Init
 from figtrack.experiments.running.machine import processor
 from figtrack.experiments.running.records import Record
-from figtrack.experiments.running.scoring import Predictions, score_clip
+from figtrack.experiments.running.scoring import Prediction, Predictions, score_clip
 from figtrack.experiments.running.store import Outputs
 from figtrack.experiments.running.tracking import Tracking, failure_heading, merged
 from figtrack.experiments.running.workers import Crash, watchdog
@@ -43,34 +44,37 @@ def stored_predictions(outputs: Outputs, clip: Clip) -> Predictions:
 
 def run_job(job: Job) -> tuple[Record, Outputs] | InputError:
     """The finished or failed record with its files, or what was wrong with the data."""
-    record, outputs = job.record, job.outputs
+    record, outputs, clip = job.record, job.outputs, job.clip
     try:
         if job.track:
             # A cluster may run a job again while its first attempt lingers, so each has a folder of its own.
             outputs.path.mkdir(parents=True, exist_ok=True)
             outputs = Outputs(Path(tempfile.mkdtemp(dir=outputs.path)))
-            record = replace(record, seconds=_track(job, outputs), processor=processor())
-        tables = score_clip(stored_predictions(outputs, job.clip))
-        return replace(record, tables=tables, outputs=outputs.digest(job.clip)), outputs
+            with watchdog(job.log, job.time_limit) as before_step:
+                tracking = Tracking(job.spec, clip, job.init, before_step)
+                tracking.warm_up()
+                tables = score_clip(clip, _saved(tracking, clip, outputs))
+            record = replace(record, seconds=tracking.seconds, processor=processor())
+        else:
+            tables = score_clip(clip, stored_predictions(outputs, clip))
+        return replace(record, tables=tables, outputs=outputs.digest(clip)), outputs
     except TrackerError as error:
         return replace(record, failure=str(error)), job.outputs
     except InputError as error:
         return error
 
 
-def _track(job: Job, outputs: Outputs) -> float:
-    clip = job.clip
+def _saved(tracking: Tracking, clip: Clip, outputs: Outputs) -> Iterator[Prediction]:
+    """Save each frame's regions, and give them as their files would."""
+    outputs.boxes(clip.targets[0].name).parent.mkdir(parents=True)
     with ExitStack() as stack:
-        tracking = Tracking(job.spec, clip, job.init, stack.enter_context(watchdog(job.log, job.time_limit)))
-        tracking.warm_up()
-        outputs.boxes(clip.targets[0].name).parent.mkdir(parents=True)
         box_files = [stack.enter_context(outputs.boxes(target.name).open("w")) for target in clip.targets]
         for index, regions in enumerate(tracking):
             if regions[0].mask is not None:
                 regions = _save_masks(regions, clip, outputs.masks(clip.name) / f"{clip.frames.names[index]}.png")
             for file, region in zip(box_files, regions, strict=True):
                 file.write(box_line(region.box))
-    return tracking.seconds
+            yield Prediction(index, [Region(as_saved(region.box), region.mask) for region in regions])
 
 
 def _save_masks(regions: list[Region], clip: Clip, path: Path) -> list[Region]:

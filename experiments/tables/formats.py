@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import groupby
 
 from figtrack.experiments.reporting.summary import as_csv
-from figtrack.experiments.tables.table import CHANGED, Table
+from figtrack.experiments.tables.table import CHANGED, Cell, Table
 
 LATEX_SPECIALS = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
@@ -32,9 +32,13 @@ def _markdown_text(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", text).replace("\n", " ")
 
 
-def _body(table: Table, text: Callable[[str], str], marks: dict[int | None, str]) -> list[list[str]]:
+def _body(table: Table, text: Callable[[str], str], marks: dict[int | None, str], partial: str) -> list[list[str]]:
+    def shown(cell: Cell) -> str:
+        figure = marks.get(cell.place, "%s") % cell.text + text(CHANGED * cell.changed)
+        return partial % (figure, text(cell.status)) if cell.status else figure
+
     return [
-        [text(name), *(marks.get(cell.place, "%s") % cell.text + text(cell.note) for cell in cells)]
+        [text(name), *map(shown, cells)]
         for name, *cells in zip(table.rows, *(column.cells for column in table.columns), strict=True)
     ]
 
@@ -42,7 +46,7 @@ def _body(table: Table, text: Callable[[str], str], marks: dict[int | None, str]
 def markdown(table: Table) -> str:
     header = ["Dataset", *(f"{_markdown_text(column.method)} ({column.kind})" for column in table.columns)]
     rule = [":--", *["--:"] * len(table.columns)]
-    rows = [header, rule, *_body(table, _markdown_text, {1: "**%s**", 2: "<ins>%s</ins>"})]
+    rows = [header, rule, *_body(table, _markdown_text, {1: "**%s**", 2: "<ins>%s</ins>"}, "%s (%s)")]
     grid = "\n".join(f"| {' | '.join(row)} |" for row in rows)
     return "\n\n".join([f"## Table {table.subject.number}: {table.subject.caption}", grid, *table.notes]) + "\n"
 
@@ -53,10 +57,7 @@ def latex(table: Table) -> str:
         for method, group in groupby(column.method for column in table.columns)
     ]
     rows = [["", *methods], ["Dataset", *(rf"{{\scriptsize {column.kind}}}" for column in table.columns)]]
-    rows += _body(table, _latex_text, {1: r"\textbf{%s}", 2: r"\underline{%s}"})
-    rows = [
-        [re.sub(r"^(.*) \((partial, .*)\)$", r"\\shortstack{\1\\\\{\\tiny \2}}", cell) for cell in row] for row in rows
-    ]
+    rows += _body(table, _latex_text, {1: r"\textbf{%s}", 2: r"\underline{%s}"}, r"\shortstack{%s\\{\tiny %s}}")
     lines = ["{}" + " & ".join(row) + r" \\" for row in rows]
     return "\n".join(
         [
@@ -76,19 +77,16 @@ def latex(table: Table) -> str:
 def csv(table: Table) -> str:
     """One row for each cell, so that numbers stay numbers."""
     rows = [
-        [
-            name,
-            column.method,
-            column.kind,
-            cell.text,
-            cell.place,
-            cell.note.replace(CHANGED, "code has changed").strip(),
-        ]
+        [name, column.method, column.kind, cell.text, cell.place, _note(cell)]
         for row, name in enumerate(table.rows)
         for column in table.columns
         for cell in [column.cells[row]]
     ]
     return as_csv([["dataset", "method", "kind", table.subject.score, "place", "note"], *rows])
+
+
+def _note(cell: Cell) -> str:
+    return " ".join(filter(None, ["code has changed" * cell.changed, cell.status and f"({cell.status})"]))
 
 
 FORMATS = {".md": markdown, ".tex": latex, ".csv": csv}

@@ -36,7 +36,8 @@ SUBJECTS = (
 class Cell:
     text: str
     value: float | None = None  # only of a cell that may be ranked
-    note: str = ""
+    changed: bool = False  # the tracker's code, since this was measured
+    status: str = ""  # of a partial run
     place: int | None = None  # 1 or 2
 
 
@@ -55,7 +56,7 @@ class Table:
 
     @property
     def notes(self) -> list[str]:
-        changed = any(CHANGED in cell.note for column in self.columns for cell in column.cells)
+        changed = any(cell.changed for column in self.columns for cell in column.cells)
         return [
             "Mean IoU in percent. The best is bold and the second best is underlined. A method is ranked by its "
             "measured figure if that is complete, and else by its published one; a partial run is never ranked.",
@@ -98,10 +99,10 @@ def _cell(measurement: Measurement | None, score: str, version: str | None) -> C
     value = measurement.means[score]
     if math.isnan(value):
         return Cell("n/a")
-    note = CHANGED * (version is not None and version != measurement.version)
+    changed = version is not None and version != measurement.version
     if not measurement.complete:
-        return Cell(shown(value), note=f"{note} ({measurement.status})")
-    return Cell(shown(value), float(shown(value)), note)
+        return Cell(shown(value), changed=changed, status=measurement.status)
+    return Cell(shown(value), float(shown(value)), changed)
 
 
 def _ranked(columns: Sequence[Column]) -> list[Column]:

@@ -7,7 +7,8 @@ import pytest
 from PIL import Image
 
 from figtrack import InputError
-from figtrack.core.images import image_shape, images_in, read_frame, read_masks, write_labels, write_mask
+from figtrack.core.images import image_shape, images_in, read_frame
+from figtrack.core.masks import read_masks, write_labels, write_mask
 from support import picture, save, save_palette, square
 
 MASK = square(8, 8)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from figtrack.cli import options as o
-from figtrack.core.errors import InputError, TrackerError
+from figtrack.core.errors import TrackerError
 
 if TYPE_CHECKING:
     from figtrack.experiments.results import Result
@@ -87,34 +87,12 @@ def report(
     out: o.Out = o.RUNS,
 ) -> None:
     """Write the HTML report and the plots from stored runs, for each dataset and start mode."""
-    from figtrack.core.errors import unknown_name
-    from figtrack.core.files import folders_in
     from figtrack.experiments.reporting.outputs import write_outputs
-    from figtrack.experiments.results import on_same_data, stored_results, within
-    from figtrack.experiments.running.records import Scope
+    from figtrack.experiments.selection import Selection, stored_comparisons
 
-    folders = [mode for home in folders_in(out) if dataset in (None, home.name) for mode in folders_in(home)]
-    comparisons = [stored_results(folder) for folder in folders if init in (None, folder.name)]
-    labels = {result.label for results in comparisons for result in results}
-    wanted = labels if trackers is None or not labels else {trackers} if trackers in labels else set(o.listed(trackers))
-    for label in wanted - labels:
-        raise unknown_name("stored run", label, labels)
-    written = []
-    for results in filter(None, comparisons):
-        if root or split or sequences:
-            made_on = results[0].manifest.scope
-            scope = Scope.of(o.dataset_spec(made_on.dataset, root or Path(made_on.root), split, sequences).scan())
-            results = [within(result, scope) for result in results]
-        results = [result for result in results if result.label in wanted]
-        comparable = on_same_data(results)
-        for result, kept in zip(results, comparable, strict=True):
-            if dropped := len(result.records) - len(kept.records):
-                print(f"{result.label}: {dropped} sequences were run on other data, and are left out.", file=sys.stderr)
-        if results := [result for result in comparable if result.records]:
-            written.append(write_outputs(results) / "report.html")
-    if not written:
-        raise InputError(f"{out} holds no such runs. Run `figtrack eval` first, or give the --out that it was given.")
-    print(*written, sep="\n")
+    selection = Selection(dataset, init, trackers, root, split, None if sequences is None else o.listed(sequences))
+    for results in stored_comparisons(out, selection):
+        print(write_outputs(results) / "report.html")
 
 
 def _present(results: Sequence["Result"], as_json: bool, report: bool) -> Sequence["Result"]:

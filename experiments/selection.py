@@ -1,0 +1,64 @@
+"""Choosing stored runs to compare."""
+
+import sys
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from figtrack.core.errors import InputError, unknown_name
+from figtrack.core.files import folders_in
+from figtrack.datasets.model import Init
+from figtrack.experiments.results import Result, on_same_data, stored_results, within
+from figtrack.experiments.running.records import Scope
+from figtrack.experiments.spec import DatasetSpec
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Each field narrows the choice, unless it is None."""
+
+    dataset: str | None
+    init: Init | None
+    labels: str | None  # between commas, which one label may hold too
+    root: Path | None
+    split: str | None
+    sequences: Sequence[str] | None
+
+
+def stored_comparisons(out: Path, selection: Selection) -> list[list[Result]]:
+    """The chosen results of each dataset and start mode."""
+    homes = [home for home in folders_in(out) if selection.dataset in (None, home.name)]
+    modes = [mode for home in homes for mode in folders_in(home) if selection.init in (None, mode.name)]
+    stored = [stored_results(mode) for mode in modes]
+    wanted = _labels(selection.labels, {result.label for results in stored for result in results})
+    narrowed = (_narrowed(results, selection) for results in stored if results)
+    chosen = [_comparable([result for result in results if result.label in wanted]) for results in narrowed]
+    if not any(chosen):
+        raise InputError(f"{out} holds no such runs. Run `figtrack eval` first, or give the --out that it was given.")
+    return [results for results in chosen if results]
+
+
+def _labels(text: str | None, stored: Collection[str]) -> Collection[str]:
+    if text is None or not stored:
+        return stored
+    wanted = {text} if text in stored else {label.strip() for label in text.split(",")} - {""}
+    for label in wanted.difference(stored):
+        raise unknown_name("stored run", label, stored)
+    return wanted
+
+
+def _narrowed(results: list[Result], selection: Selection) -> list[Result]:
+    if not (selection.root or selection.split or selection.sequences):
+        return results
+    made_on = results[0].manifest.scope
+    data = DatasetSpec(made_on.dataset, selection.root or Path(made_on.root), selection.split, selection.sequences)
+    scope = Scope.of(data.scan())
+    return [within(result, scope) for result in results]
+
+
+def _comparable(results: list[Result]) -> list[Result]:
+    comparable = on_same_data(results)
+    for result, kept in zip(results, comparable, strict=True):
+        if dropped := len(result.records) - len(kept.records):
+            print(f"{result.label}: {dropped} sequences were run on other data, and are left out.", file=sys.stderr)
+    return [result for result in comparable if result.records]
