@@ -9,18 +9,17 @@ from figtrack.datasets.registry import known_datasets, layout_of
 from figtrack.experiments.reporting.summary import aligned
 from figtrack.experiments.running.identity import identify
 from figtrack.experiments.spec import TrackerSpec
-from figtrack.trackers.registry import BUILT_IN, DENSE_CRF, installed_plugins, is_built_in, missing_extra, resolve
+from figtrack.trackers.registry import BUILT_IN, DENSE_CRF, installed_plugins, is_built_in, missing_extras, resolve
 
 TIME_LIMIT = 120  # seconds to import a plugin
 
 
 def overview() -> str:
     """Imports no plugin and no network, so it is quick, and nothing broken can stop it."""
-    entries = [(name, entry.summary, entry.extra) for name, entry in BUILT_IN.items()]
-    entries.append((f"NAME{DENSE_CRF}", "any mask tracker, sharpened by a dense CRF", "densecrf"))
+    entries = [(name, entry.summary) for name, entry in BUILT_IN.items()]
+    entries.append((f"NAME{DENSE_CRF}", "any mask tracker, sharpened by a dense CRF"))
     trackers = [
-        [name, f"{text} (needs: {command})" if (command := missing_extra(extra)) else text]
-        for name, text, extra in entries
+        [name, f"{text} (needs: {command})" if (command := missing_extras(name)) else text] for name, text in entries
     ]
     trackers += [[name, f"plugin: {entry.value}"] for name, entry in installed_plugins().items()]
     datasets = [

@@ -32,3 +32,8 @@ def histogram(cells: Array, weights: Array, bins: int) -> Array:
 
 def normalised(counts: Array) -> Array:
     return np.asarray(counts / np.maximum(counts.sum(axis=-1, keepdims=True), 1e-12))
+
+
+def likeness(histograms: Array, model: Array) -> Array:
+    """The Bhattacharyya coefficient: the larger it is, the smaller the distance."""
+    return np.asarray(np.sqrt(histograms * model).sum(axis=-1))

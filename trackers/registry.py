@@ -62,11 +62,12 @@ def with_preset(name: str, overrides: Mapping[str, Any]) -> dict[str, Any]:
     return {**(built_in.preset if built_in else {}), **overrides}
 
 
-def missing_extra(extra: str | None) -> str | None:
-    """The command that installs an extra, if it is not installed."""
-    if extra is None or all(map(importlib.util.find_spec, EXTRA_MODULES[extra])):
-        return None
-    return f"pip install '.[{extra}]'"
+def missing_extras(name: str) -> str | None:
+    """The command that installs the extras that a tracker needs, if any is not installed."""
+    built_in = BUILT_IN.get(name.removesuffix(DENSE_CRF))
+    needed = [built_in and built_in.extra, "densecrf" if name.endswith(DENSE_CRF) else None]
+    missing = [extra for extra in needed if extra and not all(map(importlib.util.find_spec, EXTRA_MODULES[extra]))]
+    return f"pip install '.[{','.join(missing)}]'" if missing else None
 
 
 def create_tracker(name: str, /, **parameters: Any) -> Tracker:
@@ -82,12 +83,12 @@ def resolve(name: str, overrides: Mapping[str, Any]) -> tuple[type[Tracker], Any
 
 
 def tracker_class(name: str) -> type[Tracker]:
+    if command := missing_extras(name):
+        raise InputError(f"{name} needs an extra. In figtrack's folder, run: {command}")
     if name.endswith(DENSE_CRF):
-        _require("densecrf", name)
         wrap = _ours("densecrf:refined")
         return _checked(wrap(tracker_class(name.removesuffix(DENSE_CRF))), name)
     if name in BUILT_IN:
-        _require(BUILT_IN[name].extra, name)
         return _checked(_ours(BUILT_IN[name].home), name)
     path, _, class_name = name.rpartition(":")
     if path.endswith(".py"):
@@ -106,11 +107,6 @@ def tracker_class(name: str) -> type[Tracker]:
 
 def _ours(home: str) -> Any:
     return EntryPoint("", f"{GROUP}.{home}", GROUP).load()
-
-
-def _require(extra: str | None, name: str) -> None:
-    if command := missing_extra(extra):
-        raise InputError(f"{name} needs the extra {extra!r}. In figtrack's folder, run: {command}")
 
 
 def _import_file(path: Path) -> ModuleType:

@@ -82,3 +82,9 @@ class Window:
 def with_margin(box: Box, share: float, least_size: float) -> Box:
     """A box grown on each side by a share of its size, which counts as at least `least_size` pixels."""
     return box.grown(share * max(box.width, least_size), share * max(box.height, least_size))
+
+
+def followed(searched: Box, target: Box, shrinking: float) -> Box:
+    """A searched box moved to the target. It shrinks by at most this share, since what is hidden may show again."""
+    least = (1 - shrinking) * np.array([searched.width, searched.height])
+    return target.grown(*np.maximum(least - (target.width, target.height), 0) / 2)

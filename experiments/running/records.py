@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -61,6 +61,10 @@ class Scope:
             dataset.whole,
             dataset.rules,
         )
+
+    def widened(self) -> Self:
+        """The same clips, counted as a part of the whole dataset and not of a split."""
+        return replace(self, split="all", expected=self.whole)
 
     @classmethod
     def from_json(cls, content: dict[str, Any]) -> Self:

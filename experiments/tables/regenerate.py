@@ -20,7 +20,7 @@ from figtrack.experiments.tables.formats import FORMATS
 from figtrack.experiments.tables.measurements import Measurement, Measurements
 from figtrack.experiments.tables.table import ROWS, SUBJECTS, Table, build_table
 from figtrack.metrics.scores import Scores
-from figtrack.trackers.registry import BUILT_IN, missing_extra
+from figtrack.trackers.registry import missing_extras
 
 DEFAULT_EXPERIMENTS = ("tables-from-box.yaml", "tables-from-mask.yaml")
 
@@ -65,7 +65,7 @@ def _missing(experiment: Experiment, store: Measurements, versions: dict[str, st
     """The runs that can be made here and would add to what is kept."""
     runnable, found = [], []
     for spec in experiment.trackers:
-        if spec.name in BUILT_IN and (command := missing_extra(BUILT_IN[spec.name].extra)):
+        if command := missing_extras(spec.name):
             print(f"{spec.label} is not run here. It needs: {command}", file=sys.stderr)
         else:
             runnable.append(spec)
@@ -90,8 +90,7 @@ def _missing(experiment: Experiment, store: Measurements, versions: dict[str, st
 
 def _of_whole_dataset(result: Result) -> Result:
     """A table's row is a whole dataset, so there a split is partial."""
-    scope = result.manifest.scope
-    return replace(result, manifest=replace(result.manifest, scope=replace(scope, split="all", expected=scope.whole)))
+    return replace(result, manifest=replace(result.manifest, scope=result.manifest.scope.widened()))
 
 
 def _curve_rows(dataset: str, kept: Sequence[Measurement]) -> list[tuple[str, dict[str, Scores]]]:

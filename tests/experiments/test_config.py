@@ -3,7 +3,7 @@ import pytest
 from figtrack import InputError
 from figtrack.experiments.config import read_experiment
 from figtrack.experiments.running.store import file_name
-from figtrack.trackers.registry import missing_extra, resolve
+from figtrack.trackers.registry import missing_extras, resolve
 from support import CHECKOUT, write
 
 
@@ -38,7 +38,7 @@ def test_mistakes_are_named(text, message, tmp_path):
 @pytest.mark.parametrize("path", sorted(CHECKOUT.glob("experiments/*.yaml")), ids=lambda path: path.name)
 def test_the_committed_experiments_name_real_parameters(path):
     for spec in read_experiment(path).trackers:
-        if not (spec.name in ("amct-cnn", "sam2", "hybrid", "hybrid-fast") and missing_extra("deep")):
+        if not missing_extras(spec.name):
             assert set(spec.search) <= set(vars(resolve(spec.name, spec.parameters)[1]))
 
 

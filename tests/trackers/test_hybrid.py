@@ -23,8 +23,8 @@ def key_frames(monkeypatch):
     """The boxes in which the network was asked to look."""
     from figtrack.trackers.hybrid.keyframes import KeyFrames
 
-    asked, find = [], KeyFrames.find
-    monkeypatch.setattr(KeyFrames, "find", lambda *given: asked.append(given[2]) or find(*given))
+    asked, look = [], KeyFrames._look
+    monkeypatch.setattr(KeyFrames, "_look", lambda *given, **named: asked.append(given[2]) or look(*given, **named))
     return asked
 
 

@@ -14,8 +14,3 @@ def colour_histograms(superpixels: Superpixels, weights: Array) -> Array:
     cells = superpixels.labels * BINS**3 + colour_bins(superpixels.rgb, BINS)
     counts = np.bincount(cells.ravel(), minlength=len(superpixels) * BINS**3)
     return normalised(weights.astype(float) @ counts.reshape(len(superpixels), -1))
-
-
-def likeness(histograms: Array, model: Array) -> Array:
-    """The Bhattacharyya coefficient: the larger it is, the smaller the distance."""
-    return np.asarray(np.sqrt(histograms * model).sum(axis=-1))

@@ -1,34 +1,20 @@
 """Optical flow near the target, and the inter-frame edges that it gives (Section 4.1)."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from figtrack.core.arrays import Array, Frame, Shape
+from figtrack.core.arrays import Array, Frame
 from figtrack.core.compiled import compiled
 from figtrack.core.region import Box
 from figtrack.trackers.amct.graph import Superpixels, edge_list
+from figtrack.trackers.flow import flow_window, optical_flow
 from figtrack.trackers.stages import stage
 from figtrack.trackers.window import Window, with_margin
 
 MARGIN = 0.5  # on each side, as a share of the target's size
 LEAST_SIZE = 0.25  # of the frame's shorter side: a small target can move many times its own size
-LEAST_SIDE = 32  # working pixels: DIS builds a pyramid
-
-
-def flow_window(box: Box, frame_shape: Shape, pixels: int) -> Window:
-    window = Window.over(box, frame_shape, pixels)
-    return replace(window, shape=(max(window.shape[0], LEAST_SIDE), max(window.shape[1], LEAST_SIDE)))
-
-
-def optical_flow(source: Frame, sink: Frame) -> Array:
-    """Each pixel's (x, y) step from one image to the other, by dense inverse search (Kroeger et al., 2016)."""
-    dis = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
-    dis.setFinestScale(0)
-    dis.setVariationalRefinementIterations(0)
-    greys = (cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) for image in (source, sink))
-    return np.asarray(dis.calc(*greys, None))  # type: ignore[call-overload]
 
 
 @dataclass(frozen=True)

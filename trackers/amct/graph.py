@@ -29,7 +29,7 @@ class Superpixels:
     colour: Array  # mean Lab
     one_hop: Array
     two_hops: Array  # includes the one-hop edges
-    features: Array  # what the edge weights are learned from; colour unless a variant says otherwise
+    features: Array  # the colour again, to which AMCT+CNN joins its network's features
 
     def __len__(self) -> int:
         return len(self.area)

@@ -4,17 +4,18 @@ import numpy as np
 
 from figtrack.core.arrays import Array, Frame
 from figtrack.core.region import Box, Region
-from figtrack.trackers.amct.appearance import colour_histograms, likeness
+from figtrack.trackers.amct.appearance import colour_histograms
 from figtrack.trackers.amct.chain import absorption_times, long_lived
 from figtrack.trackers.amct.flow import FlowSource, carried_box, temporal_edges
 from figtrack.trackers.amct.graph import Labelled, Superpixels, divide
 from figtrack.trackers.amct.parameters import AmctParameters
 from figtrack.trackers.amct.weights import colour_distances, colour_scores, edge_weights
 from figtrack.trackers.base import Tracker, visible_box
+from figtrack.trackers.colour import likeness
 from figtrack.trackers.parts import connected_parts
 from figtrack.trackers.stages import stage
 from figtrack.trackers.threads import one_blas_thread
-from figtrack.trackers.window import Window, with_margin
+from figtrack.trackers.window import Window, followed, with_margin
 
 LEAST_SIZE = 20  # pixels: a smaller target gets the margin of one this size
 
@@ -33,7 +34,7 @@ class Amct(Tracker):
         if target.mask is None and not figure.all():
             figure = self._segment_box(superpixels, inside=figure)
         self._first = self._previous = Labelled(superpixels, figure)
-        self._size = np.array([box.width, box.height], float)
+        self._searched = box
         self._histogram = colour_histograms(superpixels, figure[None])[0]
         self._flow_source = FlowSource(frame, box, p.flow_pixels)
         return self._region(self._first) if target.mask is None else target
@@ -45,8 +46,7 @@ class Amct(Tracker):
         box = carried_box(previous.superpixels, previous.figure, flow)
         if box is None:  # it has left the frame; the next one is compared with where it was last seen
             return Region.empty()
-        self._size = np.maximum((box.width, box.height), (1 - p.shrinking) * self._size)
-        box = box.grown(*(self._size - (box.width, box.height)) / 2)  # what is hidden now may show again
+        box = self._searched = followed(self._searched, box, p.shrinking)
         current = self._divide(frame, box, p.margin)
         figure = self._segment(current, links=temporal_edges(previous.superpixels, current, flow))
         self._previous = Labelled(current, figure)

@@ -7,8 +7,8 @@ import numpy as np
 
 from figtrack.core.arrays import Array, Frame
 from figtrack.core.region import Box
-from figtrack.trackers.amct.flow import flow_window, optical_flow
 from figtrack.trackers.colour import colour_bins, histogram
+from figtrack.trackers.flow import flow_window, optical_flow
 from figtrack.trackers.hybrid.belief import CERTAIN, Belief, surroundings
 from figtrack.trackers.hybrid.parameters import HybridParameters
 from figtrack.trackers.stages import stage
@@ -31,9 +31,11 @@ class Carrier:
         self._velocity = np.zeros(2)
         self._odds: Array | None = None
 
-    def restart(self, frame: Frame) -> None:
-        """This is a key frame, whose colours count from now on."""
+    def restart(self, frame: Frame, jumped: bool) -> None:
+        """This is a key frame, whose colours count from now on. After a jump, the earlier motion says nothing."""
         self._previous, self._odds = frame.copy(), None
+        if jumped:
+            self._velocity = np.zeros(2)
 
     def carry(self, belief: Belief, box: Box, frame: Frame) -> tuple[Belief, float]:
         """The belief in the next frame, and the share of the mask on which flow and colour disagree."""

@@ -7,14 +7,14 @@ import numpy as np
 
 from figtrack.core.arrays import Array, Frame, Shape
 from figtrack.core.region import Box, Region
-from figtrack.trackers.amct.appearance import BINS, likeness
-from figtrack.trackers.colour import colour_bins, histogram
+from figtrack.trackers.colour import colour_bins, histogram, likeness
 from figtrack.trackers.hybrid.belief import CERTAIN, Belief, surroundings
 from figtrack.trackers.hybrid.network import load_small
 from figtrack.trackers.hybrid.parameters import HybridParameters
 from figtrack.trackers.sam2.stream import Stream
 from figtrack.trackers.window import Window
 
+BINS = 6
 FIRST_BIAS = 0.5  # added to the first logits: a part left out there is never followed
 
 
@@ -53,16 +53,29 @@ class KeyFrames:
 
     def find(self, frame: Frame, near: Box, wary: bool) -> Belief:
         """Asked for a target that is not there, the network may offer anything; a `wary` search checks its colours."""
+        belief, colours = self._look(frame, near, wary)
+        if colours is None:
+            self._stream.revoke()
+        else:
+            self._latest_colours = colours
+        return belief
+
+    def glance(self, frame: Frame) -> Belief:
+        """A wary search of the whole frame, which is too coarse to be remembered."""
+        belief, _ = self._look(frame, Box(0, 0, *frame.shape[1::-1]), wary=True)
+        self._stream.revoke()
+        return belief
+
+    def _look(self, frame: Frame, near: Box, wary: bool) -> tuple[Belief, Array | None]:
+        """The belief and, if the target is there, its colours."""
         window = _square(near, frame.shape, self._p.margin, self._p.size)
         image = window.crop(frame)
         logits = self._stream.follow(image)
         colours = _colours(image, logits > 0)
         known = np.array([self._first_colours, self._latest_colours])
         if not colours.any() or (wary and likeness(known, colours).max() < self._p.least_likeness):
-            self._stream.revoke()
-            return _belief(window, np.full_like(logits, -CERTAIN))
-        self._latest_colours = colours
-        return _belief(window, logits)
+            return _belief(window, np.full_like(logits, -CERTAIN)), None
+        return _belief(window, logits), colours
 
 
 def _colours(image: Frame, share: Array) -> Array:

@@ -1,17 +1,17 @@
-"""SAM 2's weights for small inputs, without the work that does not change the result."""
+"""SAM 2's weights, fitted to small inputs and rid of idle work."""
 
 from functools import cache, partial
 from typing import Any
 
-import numpy as np
 import torch
 from transformers import AttentionInterface
 from transformers.models.sam2.modeling_sam2 import do_pool
 
+from figtrack.core.memory import keep_freed_blocks
 from figtrack.trackers.network import Precision
 from figtrack.trackers.sam2.stream import load_sam2
 
-COARSE_STRIDES = {14: 32, 7: 64}  # a released window's side, and the input pixels for each token along it here
+TOKEN_STRIDES = {14: 16, 7: 32}  # input pixels per token in the last two stages, by their released window's side
 
 
 @cache
@@ -19,13 +19,16 @@ def load_small(checkpoint: str, precision: Precision, size: int) -> Any:
     """The network for square inputs of this size, a multiple of 64."""
     model = load_sam2.__wrapped__(checkpoint, precision, size)  # uncached, since it is changed below
     drop_idle_work(model)
-    for block in model.vision_encoder.backbone.blocks:
-        # Two windows across the image, where the released ones would mostly hold padding.
-        if block.window_size in COARSE_STRIDES:
-            block.window_size = size // COARSE_STRIDES[block.window_size]
-    # Once glibc has freed a block this large, it keeps smaller ones instead of faulting them in for each layer.
-    np.empty(31 << 20, np.uint8)
+    two_windows_across(model, size)
+    keep_freed_blocks()
     return model
+
+
+def two_windows_across(model: Any, size: int) -> None:
+    """Resize the coarse stages' attention windows, which on a small input would mostly hold padding."""
+    for block in model.vision_encoder.backbone.blocks:
+        if block.window_size in TOKEN_STRIDES:
+            block.window_size = size // TOKEN_STRIDES[block.window_size] // 2
 
 
 def drop_idle_work(model: Any) -> None:

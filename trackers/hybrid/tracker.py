@@ -2,19 +2,18 @@
 
 import math
 
-import numpy as np
-
 from figtrack.core.arrays import Frame
-from figtrack.core.region import Box, Region
+from figtrack.core.region import Region
 from figtrack.trackers.base import Tracker, visible_box
 from figtrack.trackers.cuts import CutDetector
 from figtrack.trackers.hybrid.belief import Belief
 from figtrack.trackers.hybrid.carry import Carrier
 from figtrack.trackers.hybrid.keyframes import KeyFrames, segment_box
 from figtrack.trackers.hybrid.parameters import HybridParameters
-from figtrack.trackers.window import Window, with_margin
+from figtrack.trackers.window import Window, followed, with_margin
 
 USUAL_DISAGREEMENT = 0.06  # the mean on DAVIS train
+LOST_MARGIN = 0.5  # around the last place, as a share of the target's size
 LEAST_AGEING = 0.25  # so that a still scene gets key frames too
 
 
@@ -29,9 +28,10 @@ class Hybrid(Tracker):
         region = target if target.mask is not None else segment_box(frame, box, p).region
         if region.box is None:  # the network sees nothing there, but tracking needs a figure
             region = Region.from_mask(target.to_mask(frame.shape))
-        self._box, self._age, self._misses = box, 0.0, 0
-        self._belief = Belief.of(region, Window.over(box.grown(4, 4), frame.shape, 4 * p.pixels))
-        self._key_frames = KeyFrames(frame, box, region, p)
+        extent = region.box or box  # the network's mask may reach beyond the given box
+        self._box, self._age, self._misses = followed(box, extent, shrinking=0), 0.0, 0
+        self._belief = Belief.of(region, Window.over(extent.grown(4, 4), frame.shape, 4 * p.pixels))
+        self._key_frames = KeyFrames(frame, self._box, region, p)
         self._carrier, self._cuts = Carrier(frame, p), CutDetector(frame)
         return region
 
@@ -44,7 +44,7 @@ class Hybrid(Tracker):
             if self._misses % 2:  # the whole frame and the last place take turns: a small target shows only close up
                 self._search_everywhere(frame)
             else:
-                self._correct(frame, with_margin(self._box, 0.5 if self._misses else 0, 0), wary=self._misses > 0)
+                self._search_nearby(frame)
         return self._belief.region
 
     def _carry(self, frame: Frame) -> None:
@@ -57,24 +57,25 @@ class Hybrid(Tracker):
         if (box := self._belief.region.box) is None:
             self._age = math.inf
         else:
-            self._move_to(box, self.parameters.shrinking)
-
-    def _correct(self, frame: Frame, near: Box, wary: bool) -> None:
-        """Make this a key frame."""
-        self._belief, self._age = self._key_frames.find(frame, near, wary), 0.0
-        self._carrier.restart(frame)
-        box = self._belief.region.box
-        self._misses = 0 if box else self._misses + 1
-        if box:
-            self._move_to(box, 0)
+            self._box = followed(self._box, box, self.parameters.shrinking)
 
     def _search_everywhere(self, frame: Frame) -> None:
         """In the whole frame, and then close up."""
-        self._correct(frame, Box(0, 0, *frame.shape[1::-1]), wary=True)
-        if not self._misses:
-            self._correct(frame, self._box, wary=True)
+        self._correct(frame, self._key_frames.glance(frame), jumped=True)
+        if box := self._belief.region.box:
+            self._box = box
+            self._correct(frame, self._key_frames.find(frame, box, wary=True), jumped=True)
 
-    def _move_to(self, box: Box, shrinking: float) -> None:
-        """The box to search follows the target, but shrinks slowly, since what is hidden now may show again."""
-        spare = np.maximum((1 - shrinking) * np.array([self._box.width, self._box.height]) - (box.width, box.height), 0)
-        self._box = box.grown(*spare / 2)
+    def _search_nearby(self, frame: Frame) -> None:
+        lost = self._misses > 0
+        near = with_margin(self._box, LOST_MARGIN if lost else 0, 0)
+        self._correct(frame, self._key_frames.find(frame, near, wary=lost), jumped=lost)
+
+    def _correct(self, frame: Frame, belief: Belief, jumped: bool) -> None:
+        """Make this a key frame."""
+        self._belief, self._age = belief, 0.0
+        self._carrier.restart(frame, jumped)
+        box = belief.region.box
+        self._misses = 0 if box else self._misses + 1
+        if box:
+            self._box = followed(self._box, box, shrinking=0)
