@@ -8,6 +8,7 @@ from figtrack.core.errors import InputError
 from figtrack.core.files import read_text
 from figtrack.core.region import Box
 
+BOX_SUFFIXES = (".txt", ".csv", ".tsv")
 OTB_COLUMNS = ("x", "y", "w", "h")
 _SPELLINGS = {"width": "w", "height": "h", "left": "x", "top": "y"}
 

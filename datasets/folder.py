@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from figtrack.core.boxfile import read_boxes
+from figtrack.core.boxfile import BOX_SUFFIXES, read_boxes
 from figtrack.core.errors import InputError
 from figtrack.core.files import files_in, folders_in
 from figtrack.core.images import images_in
@@ -19,7 +19,7 @@ FRAME_FOLDERS = ("frames", "img", "imgs", "images", "color", "JPEGImages")
 
 def _box_files(home: Path) -> list[Path]:
     """Text files that may hold the boxes: those named so, if there are any."""
-    texts = [path for path in files_in(home, (".txt", ".csv", ".tsv")) if not re.match("readme|licen", path.name, re.I)]
+    texts = [path for path in files_in(home, BOX_SUFFIXES) if not re.match("readme|licen", path.name, re.I)]
     return [path for path in texts if re.search("truth|box|rect|gt", path.stem, re.I)] or texts
 
 

@@ -19,6 +19,7 @@ Colour = tuple[int, int, int]
 Outfit = tuple[Colour, Colour]  # shirt and trousers
 SKIN = (224, 172, 130)
 NEVER = range(0)
+PAN_PERIOD = 90  # frames
 
 
 @cache
@@ -38,7 +39,6 @@ class Scene:
     height: float = 0.45  # of the figure, as a share of the frame's
     zoom: float = 0.15  # how much that height swings
     pan: float = 0.1  # how far the camera swings, as a share of the frame's width
-    pan_period: float = 90  # frames
     post: bool = False  # a post in front, which the figure walks behind
     hidden: range = NEVER  # frames in which a board hides the whole figure
     distractor: bool = False  # a look-alike that walks the other way
@@ -74,7 +74,7 @@ class Scene:
     def _backdrop(self, photograph: str, time: int, phase: float) -> Array:
         picture, (width, height) = _photograph(photograph), self.size
         scale = 1.3 * max(width / picture.shape[1], height / picture.shape[0])
-        turn = math.tau * time / self.pan_period + phase
+        turn = math.tau * time / PAN_PERIOD + phase
         camera = cv2.getRotationMatrix2D((picture.shape[1] / 2, picture.shape[0] / 2), 2 * math.sin(time / 20), scale)
         camera[0, 2] += (width - picture.shape[1]) / 2 + self.pan * width * math.sin(turn)
         camera[1, 2] += (height - picture.shape[0]) / 2 + 0.03 * height * math.cos(turn)

@@ -9,6 +9,7 @@ from typing import Any
 import yaml
 
 from figtrack.core.errors import InputError, unknown_name
+from figtrack.core.names import between_commas
 from figtrack.experiments.spec import DatasetSpec, Experiment, TrackerSpec, Tuning, described, distinct
 
 MAX_SWEEP = 1000
@@ -44,7 +45,7 @@ def _mapping(value: Any, what: str, keys: list[str] | None = None) -> dict[str, 
 def _listed(value: Any) -> list[Any]:
     """A list, names between commas, or one value."""
     if isinstance(value, str):
-        return [part.strip() for part in value.split(",")]
+        return between_commas(value)
     return value if isinstance(value, list) else [value]
 
 

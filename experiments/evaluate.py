@@ -15,10 +15,11 @@ from figtrack.datasets.model import Clip, Dataset, Init
 from figtrack.experiments.results import Result
 from figtrack.experiments.running import scoring
 from figtrack.experiments.running.cluster import Cluster
-from figtrack.experiments.running.fingerprint import code_of, digest, files_digest, truth_digest
+from figtrack.experiments.running.fingerprint import digest, files_digest, truth_digest
 from figtrack.experiments.running.identity import Identity, identify
 from figtrack.experiments.running.job import Job, crashed, run_job
 from figtrack.experiments.running.records import Record, Scope
+from figtrack.experiments.running.sources import code_of
 from figtrack.experiments.running.store import Manifest, Outputs, RunFolder
 from figtrack.experiments.running.workers import Crash, Workers, all_cores
 from figtrack.experiments.spec import Experiment, TrackerSpec

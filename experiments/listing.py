@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from figtrack.core.boxfile import BOX_SUFFIXES
 from figtrack.core.errors import InputError
 from figtrack.core.files import files_in, folders_in, loosely, nearest_folders, number_in
 from figtrack.datasets.model import Clip, Dataset
@@ -19,7 +20,7 @@ class Listing:
         self.folder = folder
         children = folders_in(folder)
         self.masks = {self._key(path): path for child in children for path in (child, *folders_in(child))}
-        texts = (path for home in (folder, *children) for path in files_in(home, (".txt", ".csv", ".tsv")))
+        texts = (path for home in (folder, *children) for path in files_in(home, BOX_SUFFIXES))
         self.boxes = {self._key(path.with_suffix("")): path for path in texts}
 
     def _key(self, path: Path) -> str:

@@ -107,7 +107,7 @@ def stored_results(comparison: Path, skip: Collection[Path] = ()) -> list[Result
         asked = set(scope.clips)
         records = [r for r in folder.records() if r.tracker == key and (r.clip in asked or r.root == scope.root)]
         if any(record.clip not in asked for record in records):
-            manifest = replace(manifest, scope=replace(scope, split="all", expected=scope.whole))
+            manifest = replace(manifest, scope=scope.widened())
         if records:
             results.append(Result(folder, manifest, natsorted(records, key=lambda record: record.clip)))
     return sorted(results, key=lambda result: -result.folder.begun())

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from figtrack.core.errors import InputError, unknown_name
 from figtrack.core.files import folders_in
+from figtrack.core.names import between_commas
 from figtrack.datasets.model import Init
 from figtrack.experiments.results import Result, on_same_data, stored_results, within
 from figtrack.experiments.running.records import Scope
@@ -24,10 +25,19 @@ class Selection:
     split: str | None
     sequences: Sequence[str] | None
 
+    @property
+    def names_data(self) -> bool:
+        return bool(self.root or self.split or self.sequences)
+
 
 def stored_comparisons(out: Path, selection: Selection) -> list[list[Result]]:
     """The chosen results of each dataset and start mode."""
     homes = [home for home in folders_in(out) if selection.dataset in (None, home.name)]
+    if selection.names_data and len(homes) > 1:
+        names = ", ".join(home.name for home in homes)
+        raise InputError(
+            f"{out} holds runs on {names}. Say with --dataset which one --root, --split or --sequences is of."
+        )
     modes = [mode for home in homes for mode in folders_in(home) if selection.init in (None, mode.name)]
     stored = [stored_results(mode) for mode in modes]
     wanted = _labels(selection.labels, {result.label for results in stored for result in results})
@@ -41,18 +51,22 @@ def stored_comparisons(out: Path, selection: Selection) -> list[list[Result]]:
 def _labels(text: str | None, stored: Collection[str]) -> Collection[str]:
     if text is None or not stored:
         return stored
-    wanted = {text} if text in stored else {label.strip() for label in text.split(",")} - {""}
+    wanted = {text} if text in stored else set(between_commas(text))
     for label in wanted.difference(stored):
         raise unknown_name("stored run", label, stored)
     return wanted
 
 
 def _narrowed(results: list[Result], selection: Selection) -> list[Result]:
-    if not (selection.root or selection.split or selection.sequences):
+    if not selection.names_data:
         return results
     made_on = results[0].manifest.scope
-    data = DatasetSpec(made_on.dataset, selection.root or Path(made_on.root), selection.split, selection.sequences)
-    scope = Scope.of(data.scan())
+    if selection.root and not selection.dataset:
+        raise InputError(f"Say which dataset is in {selection.root} with --dataset.")
+    split = selection.split or (None if selection.sequences else made_on.split)
+    scope = Scope.of(
+        DatasetSpec(made_on.dataset, selection.root or Path(made_on.root), split, selection.sequences).scan()
+    )
     return [within(result, scope) for result in results]
 
 

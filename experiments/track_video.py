@@ -1,7 +1,7 @@
 """Following one target through the user's own video."""
 
 import os
-from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
 
 import cv2
@@ -15,11 +15,10 @@ from figtrack.core.masks import read_masks, write_grey, write_mask
 from figtrack.core.region import Box, Region
 from figtrack.core.video import Frames
 from figtrack.experiments.overlay import overlay_writer
-from figtrack.experiments.running.tracking import cause_of
+from figtrack.experiments.running.tracking import Tracking, cause_of
 from figtrack.experiments.spec import TrackerSpec
 from figtrack.trackers.base import visible_box
-from figtrack.trackers.guard import Guarded
-from figtrack.trackers.registry import create_tracker
+from figtrack.trackers.registry import resolve
 
 OUTPUTS = ("masks", "soft", "boxes.txt", "overlay.webm")
 
@@ -36,35 +35,35 @@ def first_region(frames: Frames, prompt: Box | Path) -> Region:
     return Region.from_mask(mask)
 
 
-def track_video(frames: Frames, target: Region, spec: TrackerSpec, out: Path, soft: bool) -> None:
+def track_video(frames: Frames, name: str, target: Region, spec: TrackerSpec, out: Path, soft: bool) -> None:
     """Write each frame's results as it is tracked, so that they outlast an error."""
-    if taken := [name for name in OUTPUTS if os.path.lexists(out / name)]:
+    if taken := [output for output in OUTPUTS if os.path.lexists(out / output)]:
         raise InputError(f"{out / taken[0]} exists already, and nothing is overwritten. Choose another --out.")
+    _check(spec)
+    steps = iter(Tracking(spec, name, frames, [target]))
+    first = next(steps)  # a tracker that cannot start must leave nothing in the way of another try
+    out.mkdir(parents=True, exist_ok=True)
+    with (out / "boxes.txt").open("x", buffering=1) as boxes, overlay_writer(out / "overlay.webm", frames) as overlay:
+        done = 0
+        try:
+            for step in tqdm(chain([first], steps), total=len(frames), unit="frame", disable=None):
+                [region] = step.regions
+                _save_masks(region, out, f"{frames.names[step.index]}.png", soft)
+                boxes.write(box_line(region.box))
+                overlay(step.frame, region)
+                done += 1
+        except (InputError, TrackerError) as error:
+            raise type(error)(f"{error}\nThe results of the {done} frames before that are in {out}.") from None
+
+
+def _check(spec: TrackerSpec) -> None:
+    """A wrong name or parameter is bad input, not the tracker's failure."""
     try:
-        tracker = Guarded(create_tracker(spec.name, **spec.parameters), target)
+        resolve(spec.name, spec.parameters)
     except InputError:
         raise
     except (Exception, SystemExit) as error:
         raise TrackerError(f"{spec.label} could not be made: {cause_of(error)}") from None
-    out.mkdir(parents=True, exist_ok=True)
-    with ExitStack() as stack:
-        boxes = stack.enter_context((out / "boxes.txt").open("x", buffering=1))
-        overlay = stack.enter_context(overlay_writer(out / "overlay.webm", frames))
-        progress = stack.enter_context(tqdm(total=len(frames), unit="frame", disable=None))
-        done = 0
-        try:
-            for frame in frames:
-                try:
-                    region = tracker.step(frame)
-                except (Exception, SystemExit) as error:
-                    raise TrackerError(f"{spec.label} failed on frame {done}: {cause_of(error)}") from None
-                _save_masks(region, out, f"{frames.names[done]}.png", soft)
-                boxes.write(box_line(region.box))
-                overlay(frame, region)
-                progress.update()
-                done += 1
-        except (InputError, TrackerError) as error:
-            raise type(error)(f"{error}\nThe results of the {done} frames before that are in {out}.") from None
 
 
 def _save_masks(region: Region, out: Path, name: str, soft: bool) -> None:

@@ -4,7 +4,6 @@ import math
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -112,7 +111,7 @@ class _Search:
         fitted = self._at(np.mean(means[-math.ceil(len(means) / 3) :], axis=0))
         before, after = self._scores([self._spec, fitted], cases).round(4).tolist()
         if after < before:  # the search followed noise, so the start is the better answer
-            fitted, after = self._at(start), before
+            fitted, after = self._spec, before
         return {"name": fitted.name, "parameters": fitted.parameters, tuning.score: {"before": before, "after": after}}
 
     def _at(self, point: Array) -> TrackerSpec:
@@ -138,6 +137,6 @@ class _Search:
 def _score(trial: Trial) -> float:
     clip = trial.case.clip
     with watchdog(None, trial.time_limit) as before_step:
-        tracking = Tracking(trial.spec, clip, trial.case.init, before_step)
-        tables = score_clip(clip, starmap(Prediction, enumerate(tracking)))
+        tracking = Tracking.over(trial.spec, clip, trial.case.init, before_step)
+        tables = score_clip(clip, (Prediction(step.index, step.regions) for step in tracking))
     return average(score_target(table, len(clip.frames), trial.case.rules) for table in tables).values[trial.score]

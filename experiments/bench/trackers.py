@@ -77,10 +77,10 @@ def side_by_side(dataset: Dataset, specs: Sequence[TrackerSpec], frames: int | N
 
 def _time_clip(job: tuple[TrackerSpec, Clip, int | None]) -> dict[str, float]:
     spec, clip, limit = job
-    tracking = Tracking(spec, clip, "box", before_step=lambda _: None)
+    tracking = Tracking.over(spec, clip, "box", before_step=lambda _: None)
     tracking.warm_up()
     with timed_stages() as stages:
-        frames = sum(len(regions) for regions in islice(tracking, limit))
+        frames = sum(len(step.regions) for step in islice(tracking, limit))
     return {**stages, "frames": frames, "total": tracking.seconds}
 
 

@@ -12,15 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from figtrack.core.errors import InputError, TrackerError
-from figtrack.experiments.running.fingerprint import (
-    code_of,
-    digest,
-    is_local,
-    libraries_of,
-    library_version,
-    source_digest,
-    stamp,
-)
+from figtrack.experiments.running.fingerprint import digest, stamp
+from figtrack.experiments.running.libraries import libraries_of, library_version
+from figtrack.experiments.running.sources import code_of, is_local, source_digest
 from figtrack.experiments.running.workers import Crash, Workers, watchdog
 from figtrack.experiments.spec import TrackerSpec
 from figtrack.trackers.registry import built_in_modules, is_built_in, resolve, with_preset

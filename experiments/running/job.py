@@ -15,7 +15,7 @@ from figtrack.experiments.running.machine import processor
 from figtrack.experiments.running.records import Record
 from figtrack.experiments.running.scoring import Prediction, Predictions, score_clip
 from figtrack.experiments.running.store import Outputs
-from figtrack.experiments.running.tracking import Tracking, failure_heading, merged
+from figtrack.experiments.running.tracking import Step, Tracking, failure_heading
 from figtrack.experiments.running.workers import Crash, watchdog
 from figtrack.experiments.spec import TrackerSpec
 from figtrack.trackers import guard
@@ -51,7 +51,7 @@ def run_job(job: Job) -> tuple[Record, Outputs] | InputError:
             outputs.path.mkdir(parents=True, exist_ok=True)
             outputs = Outputs(Path(tempfile.mkdtemp(dir=outputs.path)))
             with watchdog(job.log, job.time_limit) as before_step:
-                tracking = Tracking(job.spec, clip, job.init, before_step)
+                tracking = Tracking.over(job.spec, clip, job.init, before_step)
                 tracking.warm_up()
                 tables = score_clip(clip, _saved(tracking, clip, outputs))
             record = replace(record, seconds=tracking.seconds, processor=processor())
@@ -69,23 +69,17 @@ def _saved(tracking: Tracking, clip: Clip, outputs: Outputs) -> Iterator[Predict
     outputs.boxes(clip.targets[0].name).parent.mkdir(parents=True)
     with ExitStack() as stack:
         box_files = [stack.enter_context(outputs.boxes(target.name).open("w")) for target in clip.targets]
-        for index, regions in enumerate(tracking):
-            if regions[0].mask is not None:
-                regions = _save_masks(regions, clip, outputs.masks(clip.name) / f"{clip.frames.names[index]}.png")
-            for file, region in zip(box_files, regions, strict=True):
+        for step in tracking:
+            _save_masks(step, outputs.masks(clip.name) / f"{clip.frames.names[step.index]}.png")
+            for file, region in zip(box_files, step.regions, strict=True):
                 file.write(box_line(region.box))
-            yield Prediction(index, [Region(as_saved(region.box), region.mask) for region in regions])
+            yield Prediction(step.index, [Region(as_saved(region.box), region.mask) for region in step.regions])
 
 
-def _save_masks(regions: list[Region], clip: Clip, path: Path) -> list[Region]:
-    """Returns the regions as saved: objects that share a label map cannot overlap."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    if not clip.objects:
-        write_mask(path, regions[0].to_mask(()))
-        return regions
-    labels = merged(regions, clip.objects)
-    write_labels(path, labels)
-    return [Region.from_mask(labels == label) for label in clip.objects]
+def _save_masks(step: Step, path: Path) -> None:
+    if (mask := step.regions[0].mask) is not None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_mask(path, mask) if step.labels is None else write_labels(path, step.labels)
 
 
 def crashed(job: Job, crash: Crash) -> tuple[Record, Outputs]:
@@ -95,5 +89,5 @@ def crashed(job: Job, crash: Crash) -> tuple[Record, Outputs]:
     cause = f"took longer than the time limit of {job.time_limit:g} s (--timeout)" if timed_out else str(crash)
     own_frames = trace.rpartition("(most recent call first):\n")[2].partition(f'  File "{guard.__file__}"')[0]
     where = f"\nStack, innermost call first:\n{own_frames.rstrip()}" if own_frames else ""
-    failure = f"{failure_heading(job.spec, job.clip, int(step or 0))}: it {cause}.{where}"
+    failure = f"{failure_heading(job.spec, job.clip.name, int(step or 0))}: it {cause}.{where}"
     return replace(job.record, failure=failure), job.outputs

@@ -1,13 +1,15 @@
-"""One tracker over one clip, inside a worker."""
+"""One tracker over one clip: the loop of every command."""
 
 import random
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import islice
+from typing import Self
 
 import numpy as np
 
-from figtrack.core.arrays import Array
+from figtrack.core.arrays import Array, Frame
 from figtrack.core.errors import InputError, TrackerError
 from figtrack.core.region import Region
 from figtrack.datasets.model import Clip, Init
@@ -18,15 +20,32 @@ from figtrack.trackers.registry import create_tracker
 _warmed: set[str] = set()
 
 
+@dataclass(frozen=True)
+class Step:
+    index: int
+    frame: Frame
+    regions: list[Region]  # one for each target
+    labels: Array | None = None  # the map that the targets share, if they do
+
+
+@dataclass
 class Tracking:
-    """Iterating gives each frame's regions, one for each of the clip's targets.
+    """Iterating gives each frame's step.
 
     Bad data raises `InputError`; whatever goes wrong in the tracker raises `TrackerError`.
     """
 
-    def __init__(self, spec: TrackerSpec, clip: Clip, init: Init, before_step: Callable[[int], None]) -> None:
-        self._spec, self._clip, self._init, self._before_step = spec, clip, init, before_step
-        self._trackers: list[Guarded] = []
+    spec: TrackerSpec
+    name: str
+    frames: Iterable[Frame]
+    prompts: Sequence[Region]
+    objects: tuple[int, ...] = ()  # the targets' values in a shared label map, where they cannot overlap
+    before_step: Callable[[int], None] = lambda _: None
+    _trackers: Sequence[Guarded] = field(default=(), init=False)
+
+    @classmethod
+    def over(cls, spec: TrackerSpec, clip: Clip, init: Init, before_step: Callable[[int], None]) -> Self:
+        return cls(spec, clip.name, clip.frames, clip.prompts(init), clip.objects, before_step)
 
     @property
     def seconds(self) -> float:
@@ -34,27 +53,33 @@ class Tracking:
 
     def warm_up(self) -> None:
         """Load models and compile, once in a process, on instances that are then thrown away."""
-        if self._spec.label not in _warmed:
+        if self.spec.label not in _warmed:
             list(islice(self, 2))
-            _warmed.add(self._spec.label)
+            _warmed.add(self.spec.label)
 
-    def __iter__(self) -> Iterator[list[Region]]:
-        spec, prompts = self._spec, self._clip.prompts(self._init)
+    def __iter__(self) -> Iterator[Step]:
+        spec = self.spec
         random.seed(0)  # for trackers that draw from the global generators
         np.random.seed(0)  # noqa: NPY002
-        for index, frame in enumerate(self._clip.frames):
-            self._before_step(index)
+        for index, frame in enumerate(self.frames):
+            self.before_step(index)
             try:
                 if index == 0:
-                    self._trackers = [Guarded(create_tracker(spec.name, **spec.parameters), p) for p in prompts]
+                    self._trackers = [Guarded(create_tracker(spec.name, **spec.parameters), p) for p in self.prompts]
                 regions = [tracker.step(frame) for tracker in self._trackers]
+            except KeyboardInterrupt:
+                raise
             except BaseException as error:  # a tracker may even call sys.exit
-                raise TrackerError(f"{failure_heading(spec, self._clip, index)}: {cause_of(error)}") from None
-            yield regions
+                raise TrackerError(f"{failure_heading(spec, self.name, index)}: {cause_of(error)}") from None
+            if self.objects and regions[0].mask is not None:
+                labels = merged(regions, self.objects)
+                yield Step(index, frame, [Region.from_mask(labels == label) for label in self.objects], labels)
+            else:
+                yield Step(index, frame, regions)
 
 
-def failure_heading(spec: TrackerSpec, clip: Clip, index: int) -> str:
-    return f"{spec.label} failed on {clip.name}, frame {index}"
+def failure_heading(spec: TrackerSpec, name: str, index: int) -> str:
+    return f"{spec.label} failed on {name}, frame {index}"
 
 
 def cause_of(error: BaseException) -> str:

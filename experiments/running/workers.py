@@ -16,6 +16,8 @@ from typing import Any, Self, TypeVar
 
 from pebble import ProcessExpired, ProcessPool
 
+from figtrack.core.memory import keep_freed_blocks
+
 Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
 
@@ -113,6 +115,7 @@ def _settle_in() -> None:
     os.dup2(2, 1)  # what a tracker prints must not mix with results
     sys.stdout = sys.stderr
     sys.dont_write_bytecode = True  # cached bytecode misses an edit made within a second
+    keep_freed_blocks()
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
 

@@ -133,3 +133,29 @@ def test_a_setting_may_not_contradict_a_label(tmp_path):
     write(tmp_path / "e.yaml", "trackers: [{name: meanshift, label: m, sweep: {bins: [4, 8]}}]\ndatasets: demo")
     words = ["eval", "--experiment", "e.yaml", "--set", "meanshift.bins=2"]
     assert "contradicts the label" in figtrack(*words, status=2).stderr
+
+
+@pytest.mark.parametrize("output", ["box", "mask"])
+def test_scores_taken_while_tracking_are_those_of_the_saved_files(output, tmp_path):
+    labels = square(4, side=24) * 1
+    labels[square(20, 18, 16)] = 2
+    for index in range(4):
+        save(tmp_path / f"JPEGImages/480p/judo/{index:05d}.jpg", picture(labels > 0))
+        save_palette(tmp_path / f"Annotations/480p/judo/{index:05d}.png", labels)
+    drifting = "return Region.from_box(Box(self.start_x + self.index / 3, 11.1234567, 20.005, 19 + 1 / 7))"
+    name = plugin(
+        tmp_path / "drift.py", drifting, at_top=f"Tracker = type('Base', (Tracker,), {{'output': {output!r}}})"
+    )
+    data = ["--dataset", "davis2017", "--root", tmp_path, "--json"]
+    ours = results(figtrack("eval", *data, "--trackers", name))["Mine"]
+    saved = results(figtrack("score", *data, "--predictions", "results/runs/davis2017/box/Mine", "--label", "saved"))
+    assert 0 < ours["summary"]["box_overlap"] < 1
+    assert without_speed(ours) == without_speed(saved["saved"])
+
+
+def test_report_does_not_guess_which_dataset_a_root_holds(clips, tmp_path):
+    figtrack("eval", *clips, "--trackers", "static")
+    assert "--dataset" in figtrack("report", "--root", "elsewhere", status=2).stderr
+    figtrack("eval", "--dataset", "davis", "--root", davis_tree(tmp_path / "davis"), "--trackers", "static")
+    assert "runs on davis, folder" in figtrack("report", "--sequences", "a", status=2).stderr
+    assert "folder" in figtrack("report", "--dataset", "folder", "--sequences", "a").stdout

@@ -7,7 +7,7 @@ from PIL import Image
 
 from figtrack.datasets.synthetic import Scene
 from figtrack.metrics.overlap import mask_iou
-from support import contents, figtrack, moving_square, save, square, write
+from support import contents, figtrack, moving_square, plugin, save, square, write
 
 
 @pytest.fixture
@@ -103,3 +103,10 @@ def test_an_mp4_whose_last_part_is_cut_is_not_whole(tmp_path):
     assert _has_whole_atoms(tmp_path / "clip.mp4")
     (tmp_path / "clip.mp4").write_bytes((tmp_path / "clip.mp4").read_bytes()[:-20])
     assert not _has_whole_atoms(tmp_path / "clip.mp4")
+
+
+def test_a_tracker_that_cannot_start_leaves_nothing_in_the_way(frames, tmp_path):
+    name = plugin(tmp_path / "mine.py", at_top="Tracker = type('Base', (Tracker,), {'__init__': lambda _: 1 / 0})")
+    done = figtrack("track", frames, "--box", "4,10,16,16", "--tracker", name, "--out", "out", status=1)
+    assert "ZeroDivisionError" in done.stderr
+    assert not (tmp_path / "out").exists()

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Option
 
 from figtrack.core.errors import InputError
+from figtrack.core.names import between_commas
 
 if TYPE_CHECKING:
     from figtrack.experiments.evaluate import Options
@@ -37,7 +38,7 @@ Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Da
 
 
 def listed(text: str) -> list[str]:
-    names = [name.strip() for name in text.split(",") if name.strip()]
+    names = between_commas(text)
     if not names:
         raise InputError(f"{text!r} names nothing. Give names between commas.")
     return names

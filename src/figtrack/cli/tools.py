@@ -38,7 +38,7 @@ def track(
     [spec] = o.tracker_specs(None, settings, [TrackerSpec(tracker)])
     frames = open_frames(video)
     with redirect_stdout(sys.stderr):
-        track_video(frames, first_region(frames, prompt), spec, out, soft)
+        track_video(frames, video.name, first_region(frames, prompt), spec, out, soft)
     print(f"Tracked {len(frames)} frames into {out}")
 
 
