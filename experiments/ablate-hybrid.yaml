@@ -4,7 +4,7 @@ datasets:
 trackers:
   - hybrid-fast
   - {name: hybrid-fast, label: small first input, parameters: {first_size: 320}}
-  - {name: hybrid-fast, label: fixed interval and no colour, parameters: {colour: 0, doubt: 0, interval: 8}}
-  - {name: hybrid-fast, label: fixed interval and no sharpening, parameters: {sharpening: 0, doubt: 0, interval: 8}}
-  - {name: hybrid-fast, label: fixed interval, parameters: {doubt: 0, interval: 8}}
+  - {name: hybrid-fast, label: fixed interval and no colour, parameters: {colour: 0, doubt: 0, interval: 7, first_size: 640}}
+  - {name: hybrid-fast, label: fixed interval and no sharpening, parameters: {sharpening: 0, doubt: 0, interval: 7, first_size: 640}}
+  - {name: hybrid-fast, label: fixed interval, parameters: {doubt: 0, interval: 7, first_size: 640}}
   - {name: hybrid-fast, label: free shrinking, parameters: {shrinking: 1}}

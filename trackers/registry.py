@@ -39,7 +39,7 @@ BUILT_IN = {
     "static": BuiltIn("static:Static", "repeats the first region"),
     "sam2": BuiltIn("sam2.tracker:Sam2", "SAM 2.1 as released (Ravi et al., 2024)", extra="deep"),
     "hybrid": BuiltIn("hybrid.tracker:Hybrid", "SAM 2 on key frames, flow and colour between them", extra="deep"),
-    "hybrid-fast": BuiltIn("hybrid.tracker:Hybrid", "the hybrid with fewer key frames", {"interval": 7}, "deep"),
+    "hybrid-fast": BuiltIn("hybrid.tracker:Hybrid", "the hybrid with fewer key frames", {"interval": 6}, "deep"),
 }
 
 

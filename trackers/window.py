@@ -52,6 +52,16 @@ class Window:
     def from_frame(self, points: Array) -> Array:
         return np.asarray((points - self.origin) / self.step)
 
+    def inner_sides(self, image: Array) -> list[Array]:
+        """The outermost rows and columns of a working-size image, except those on the frame's edge."""
+        sides = []
+        for span, limit, lines in (
+            (self.rows, self.frame_shape[0], image),
+            (self.columns, self.frame_shape[1], image.T),
+        ):
+            sides += [lines[end] for end, inner in ((0, span.start > 0), (-1, span.stop < limit)) if inner]
+        return sides
+
     def crop(self, image: Array) -> Array:
         """The window's part of a frame-sized image, at the working size."""
         part = image[self.rows, self.columns]

@@ -92,3 +92,15 @@ def test_a_caller_may_reuse_its_frame_buffer():
 def test_a_size_that_the_network_cannot_take_is_refused():
     with pytest.raises(InputError, match="multiples of 64"):
         create_tracker("hybrid", size=300)
+
+
+@pytest.mark.parametrize(("left", "cut_off"), [(40, False), (10, True), (0, False)])
+def test_a_belief_is_cut_off_by_its_window_but_not_by_the_frame(left, cut_off):
+    mask = Region.from_box(Box(left, 30, 40, 40)).to_mask((100, 150))
+    window = Window.over(Box(20 if left else 0, 10, 100, 80), mask.shape, 4000)
+    assert Belief.of(Region.from_mask(mask), window).is_cut_off() == cut_off
+
+
+def test_the_interval_alone_sets_the_cost_of_the_first_mask_too():
+    settings = [{}, {"interval": 6}, {"interval": 1000}, {"interval": 6, "first_size": 1024}]
+    assert [create_tracker("hybrid", **one).parameters.first_input for one in settings] == [896, 640, 320, 1024]

@@ -41,13 +41,9 @@ class Superpixels:
 
     def on_border(self) -> Array:
         """The superpixels on the sides of the region, except where the frame's edge cuts it."""
-        window, found = self.window, np.zeros(len(self), bool)
-        for span, limit, labels in (
-            (window.rows, window.frame_shape[0], self.labels),
-            (window.columns, window.frame_shape[1], self.labels.T),
-        ):
-            found[labels[0]] |= span.start > 0
-            found[labels[-1]] |= span.stop < limit
+        found = np.zeros(len(self), bool)
+        for side in self.window.inner_sides(self.labels):
+            found[side] = True
         return found
 
 

@@ -13,6 +13,7 @@ from figtrack.trackers.window import Window
 
 CERTAIN = 6.0  # the largest logit kept, so that evidence can still move an edge
 LEAST_MARGIN = 6  # pixels
+TOUCHING = 0.02  # of a side's length
 
 
 def surroundings(box: Box, margin: float) -> Box:
@@ -44,6 +45,10 @@ class Belief:
             borderMode=cv2.BORDER_REPLICATE,
         )
         return Belief(window, logits.clip(-CERTAIN, CERTAIN))
+
+    def is_cut_off(self) -> bool:
+        """Whether the target runs out of the window on a side where the frame goes on."""
+        return any(bool(np.mean(side > 0) > TOUCHING) for side in self.window.inner_sides(self.logits))
 
     @cached_property
     def region(self) -> Region:

@@ -20,9 +20,9 @@ FIRST_BIAS = 0.5  # added to the first logits: a part left out there is never fo
 
 def segment_box(frame: Frame, box: Box, p: HybridParameters) -> Belief:
     """The first mask, from a larger input than later ones, since they all depend on it."""
-    window = _square(box, frame.shape, p.first_margin, p.first_size)
+    window = _square(box, frame.shape, p.first_margin, p.first_input)
     corner = window.from_frame(np.array([box.x, box.y]))
-    stream = Stream(load_small(p.checkpoint, p.precision, p.first_size))
+    stream = Stream(load_small(p.checkpoint, p.precision, p.first_input))
     logits = stream.prompt(window.crop(frame), Box(*corner, *(box.width, box.height) / window.step))
     return _belief(window, logits + FIRST_BIAS)
 

@@ -72,8 +72,9 @@ class Hybrid(Tracker):
         self._correct(frame, self._key_frames.find(frame, near, wary=lost), jumped=lost)
 
     def _correct(self, frame: Frame, belief: Belief, jumped: bool) -> None:
-        """Make this a key frame."""
-        self._belief, self._age = belief, 0.0
+        """Make this a key frame, and the next one too if the crop missed a part of the target."""
+        self._belief = belief
+        self._age = math.inf if self.parameters.doubt and belief.is_cut_off() else 0.0
         self._carrier.restart(frame, jumped)
         box = belief.region.box
         self._misses = 0 if box else self._misses + 1
