@@ -1,17 +1,20 @@
 """Comparing per-clip scores with a committed baseline."""
 
 import math
+import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
-from figtrack.core.errors import InputError
+from figtrack.core.errors import InputError, TrackerError
 from figtrack.datasets.model import Init
+from figtrack.experiments.evaluate import Options, evaluate
 from figtrack.experiments.reporting.names import TITLES, shown
+from figtrack.experiments.reporting.summary import failure_report
 from figtrack.experiments.results import Result
 from figtrack.experiments.running.records import read_versioned, write_versioned
-from figtrack.experiments.spec import TrackerSpec
+from figtrack.experiments.spec import Experiment, TrackerSpec
 
 FORMAT = 1
 GUARDED = ("mask_overlap", "box_overlap")
@@ -70,6 +73,15 @@ class Baseline:
     @property
     def specs(self) -> list[TrackerSpec]:
         return [TrackerSpec(entry["name"], entry["parameters"], label) for label, entry in self.trackers.items()]
+
+
+def run_afresh(experiment: Experiment, jobs: int, time_limit: float) -> list[Result]:
+    """Outside the run store, so that nothing stored can hide a change. A tracker's failure is raised."""
+    with tempfile.TemporaryDirectory() as scratch:
+        [results] = evaluate(experiment, Options(Path(scratch), jobs, True, time_limit, scheduler=None))
+    if failures := failure_report(results):
+        raise TrackerError(failures)
+    return results
 
 
 @dataclass(frozen=True)

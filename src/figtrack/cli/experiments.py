@@ -1,7 +1,6 @@
 """tables, regress and tune."""
 
 import sys
-import tempfile
 from pathlib import Path
 from typing import Annotated
 
@@ -53,9 +52,8 @@ def regress(
     """Check per-clip scores against a baseline. The trackers, clips and tolerance are the baseline's unless given."""
     from dataclasses import replace
 
-    from figtrack.experiments.evaluate import evaluate
-    from figtrack.experiments.regress import DEFAULT_TOLERANCE, Baseline, changes, is_worse
-    from figtrack.experiments.reporting.summary import failure_report
+    from figtrack.experiments.regress import DEFAULT_TOLERANCE, Baseline, changes, is_worse, run_afresh
+    from figtrack.experiments.running.workers import all_cores
     from figtrack.experiments.spec import Experiment
 
     path = baseline or Path("results/baselines", f"{dataset or 'demo'}.json")
@@ -70,10 +68,7 @@ def regress(
     specs = o.tracker_specs(trackers, settings, old.specs if old else ())
     if tolerance is None:
         tolerance = old.tolerance if old else DEFAULT_TOLERANCE
-    with tempfile.TemporaryDirectory() as scratch:
-        [results] = evaluate(Experiment(specs, [data], [init or "box"]), o.run_options(Path(scratch), jobs, timeout))
-    if failures := failure_report(results):
-        raise TrackerError(failures)
+    results = run_afresh(Experiment(specs, [data], [init or "box"]), jobs or all_cores(), timeout)
     if update or old is None:
         new = Baseline.of(specs, results, tolerance)
         (new.over(old) if old and (trackers or sequences) else new).write(path)

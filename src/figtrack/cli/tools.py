@@ -3,6 +3,7 @@
 import math
 import re
 import sys
+from collections.abc import Callable
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
@@ -12,7 +13,7 @@ from typer import Argument, Option
 from figtrack.cli import options as o
 from figtrack.core.errors import InputError, unknown_name
 
-BENCH_PARTS = ("trackers", "sizes", "long", "harness", "scorer")
+BENCH_PARTS = ("trackers", "sizes", "long", "harness", "scale", "scorer")
 
 
 def track(
@@ -79,6 +80,7 @@ def bench(
     """Measure speed and memory, on DAVIS if it is on disk and else on the demo clips."""
     from figtrack.datasets.registry import layout_of, root_of
     from figtrack.experiments.bench import commands
+    from figtrack.experiments.bench.scale import at_scale
     from figtrack.experiments.bench.trackers import across_sizes, long_clips, side_by_side
     from figtrack.experiments.running.machine import processor
     from figtrack.experiments.spec import TrackerSpec, distinct
@@ -89,11 +91,12 @@ def bench(
     data = o.dataset_spec(dataset, root, split, sequences).scan()
     specs = o.tracker_specs(trackers, settings)
     with_reference = distinct([TrackerSpec(reference), *specs])
-    parts = {
+    parts: dict[str, Callable[[], str]] = {
         "trackers": lambda: side_by_side(data, with_reference, frames, threads),
         "sizes": lambda: across_sizes(with_reference),
         "long": lambda: long_clips(specs),
         "harness": lambda: commands.harness(data),
+        "scale": at_scale,
         "scorer": lambda: commands.scorer(data, vos_python) if vos_python else "The scorer's part needs --vos-python.",
     }
     print(processor())
