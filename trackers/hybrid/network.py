@@ -1,5 +1,6 @@
 """SAM 2's weights, fitted to small inputs and rid of idle work."""
 
+import math
 from functools import cache, partial
 from typing import Any
 
@@ -11,7 +12,8 @@ from figtrack.core.memory import keep_freed_blocks
 from figtrack.trackers.network import Precision
 from figtrack.trackers.sam2.stream import load_sam2
 
-TOKEN_STRIDES = {14: 16, 7: 32}  # input pixels per token in the last two stages, by their released window's side
+LAST_STRIDE = 32  # input pixels per token in the encoder's last stage
+LAST_WINDOW = 7  # tokens along that stage's released window; the stage before has twice as many
 
 
 @cache
@@ -19,16 +21,18 @@ def load_small(checkpoint: str, precision: Precision, size: int) -> Any:
     """The network for square inputs of this size, a multiple of 64."""
     model = load_sam2.__wrapped__(checkpoint, precision, size)  # uncached, since it is changed below
     drop_idle_work(model)
-    two_windows_across(model, size)
+    fit_windows(model, size)
     keep_freed_blocks()
     return model
 
 
-def two_windows_across(model: Any, size: int) -> None:
-    """Resize the coarse stages' attention windows, which on a small input would mostly hold padding."""
+def fit_windows(model: Any, size: int) -> None:
+    """Shrink the last two stages' attention windows to spare their padding, which on a small input is most of them."""
+    tokens = size // LAST_STRIDE
+    side = math.ceil(tokens / math.ceil(tokens / LAST_WINDOW))
     for block in model.vision_encoder.backbone.blocks:
-        if block.window_size in TOKEN_STRIDES:
-            block.window_size = size // TOKEN_STRIDES[block.window_size] // 2
+        if block.window_size in (LAST_WINDOW, 2 * LAST_WINDOW):
+            block.window_size = block.window_size // LAST_WINDOW * side
 
 
 def drop_idle_work(model: Any) -> None:
