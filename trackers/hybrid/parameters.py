@@ -21,7 +21,7 @@ class HybridParameters(Sam2Parameters):
     pixels: int = parameter(20_000, "working pixels between key frames", ge=1000, le=1_000_000)
     colour: float = parameter(2.0, "the weight of a change in colour under the moved mask", ge=0)
     sharpening: int = parameter(2, "the guided filter's radius, in working pixels", ge=0, le=16)
-    doubt: float = parameter(0.5, "how far signs of error hasten a key frame; at 0 they never do", ge=0, le=1)
+    doubt: float = parameter(0.5, "how far signs of error hasten a key frame; at 0, only a loss does", ge=0, le=1)
 
     @property
     def first_input(self) -> int:

@@ -60,11 +60,12 @@ class Hybrid(Tracker):
             self._box = followed(self._box, box, self.parameters.shrinking)
 
     def _search_everywhere(self, frame: Frame) -> None:
-        """In the whole frame, and then close up."""
-        self._correct(frame, self._key_frames.glance(frame), jumped=True)
-        if box := self._belief.region.box:
-            self._box = box
-            self._correct(frame, self._key_frames.find(frame, box, wary=True), jumped=True)
+        """In the whole frame, and then close up. Only the close-up may move the last place."""
+        belief = self._key_frames.glance(frame)
+        if box := belief.region.box:
+            belief = self._key_frames.find(frame, box, wary=True)
+            self._box = belief.region.box or self._box
+        self._correct(frame, belief, jumped=True)
 
     def _search_nearby(self, frame: Frame) -> None:
         lost = self._misses > 0
