@@ -120,9 +120,9 @@ def within(result: Result, scope: Scope) -> Result:
     return Result(result.folder, replace(result.manifest, scope=scope), records)
 
 
-def on_same_data(results: Sequence[Result]) -> list[Result]:
-    """Without the clips that a result has from other frames or truth than the first result to have them."""
-    first: dict[str, Record] = {}
+def on_same_data(results: Sequence[Result], data: Sequence[Record] = ()) -> list[Result]:
+    """Without the clips that a result has from other frames or truth than `data`, or the first result to have them."""
+    first = {record.clip: record for record in data}
     return [
         replace(result, records=[r for r in result.records if r.is_on_data_of(first.setdefault(r.clip, r))])
         for result in results

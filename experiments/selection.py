@@ -9,8 +9,9 @@ from figtrack.core.errors import InputError, unknown_name
 from figtrack.core.files import folders_in
 from figtrack.core.names import between_commas
 from figtrack.datasets.model import Init
+from figtrack.experiments.evaluate import blank_records
 from figtrack.experiments.results import Result, on_same_data, stored_results, within
-from figtrack.experiments.running.records import Scope
+from figtrack.experiments.running.records import Record, Scope
 from figtrack.experiments.spec import DatasetSpec
 
 
@@ -42,7 +43,7 @@ def stored_comparisons(out: Path, selection: Selection) -> list[list[Result]]:
     stored = [stored_results(mode) for mode in modes]
     wanted = _labels(selection.labels, {result.label for results in stored for result in results})
     narrowed = (_narrowed(results, selection) for results in stored if results)
-    chosen = [_comparable([result for result in results if result.label in wanted]) for results in narrowed]
+    chosen = [_comparable([result for result in results if result.label in wanted], data) for results, data in narrowed]
     if not any(chosen):
         raise InputError(f"{out} holds no such runs. Run `figtrack eval` first, or give the --out that it was given.")
     return [results for results in chosen if results]
@@ -57,21 +58,20 @@ def _labels(text: str | None, stored: Collection[str]) -> Collection[str]:
     return wanted
 
 
-def _narrowed(results: list[Result], selection: Selection) -> list[Result]:
+def _narrowed(results: list[Result], selection: Selection) -> tuple[list[Result], list[Record]]:
+    """The results on the chosen clips and, if a root was named, what those clips are there."""
     if not selection.names_data:
-        return results
+        return results, []
     made_on = results[0].manifest.scope
     if selection.root and not selection.dataset:
         raise InputError(f"Say which dataset is in {selection.root} with --dataset.")
     split = selection.split or (None if selection.sequences else made_on.split)
-    scope = Scope.of(
-        DatasetSpec(made_on.dataset, selection.root or Path(made_on.root), split, selection.sequences).scan()
-    )
-    return [within(result, scope) for result in results]
+    dataset = DatasetSpec(made_on.dataset, selection.root or Path(made_on.root), split, selection.sequences).scan()
+    return [within(result, Scope.of(dataset)) for result in results], blank_records(dataset) if selection.root else []
 
 
-def _comparable(results: list[Result]) -> list[Result]:
-    comparable = on_same_data(results)
+def _comparable(results: list[Result], data: list[Record]) -> list[Result]:
+    comparable = on_same_data(results, data)
     for result, kept in zip(results, comparable, strict=True):
         if dropped := len(result.records) - len(kept.records):
             print(f"{result.label}: {dropped} sequences were run on other data, and are left out.", file=sys.stderr)

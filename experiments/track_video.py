@@ -15,10 +15,9 @@ from figtrack.core.masks import read_masks, write_grey, write_mask
 from figtrack.core.region import Box, Region
 from figtrack.core.video import Frames
 from figtrack.experiments.overlay import overlay_writer
-from figtrack.experiments.running.tracking import Tracking, cause_of
+from figtrack.experiments.running.tracking import Tracking
 from figtrack.experiments.spec import TrackerSpec
 from figtrack.trackers.base import visible_box
-from figtrack.trackers.registry import resolve
 
 OUTPUTS = ("masks", "soft", "boxes.txt", "overlay.webm")
 
@@ -39,8 +38,7 @@ def track_video(frames: Frames, name: str, target: Region, spec: TrackerSpec, ou
     """Write each frame's results as it is tracked, so that they outlast an error."""
     if taken := [output for output in OUTPUTS if os.path.lexists(out / output)]:
         raise InputError(f"{out / taken[0]} exists already, and nothing is overwritten. Choose another --out.")
-    _check(spec)
-    steps = iter(Tracking(spec, name, frames, [target]))
+    steps = iter(Tracking(spec, name, frames, [target], passed_on=(KeyboardInterrupt, InputError)))
     first = next(steps)  # a tracker that cannot start must leave nothing in the way of another try
     out.mkdir(parents=True, exist_ok=True)
     with (out / "boxes.txt").open("x", buffering=1) as boxes, overlay_writer(out / "overlay.webm", frames) as overlay:
@@ -54,16 +52,6 @@ def track_video(frames: Frames, name: str, target: Region, spec: TrackerSpec, ou
                 done += 1
         except (InputError, TrackerError) as error:
             raise type(error)(f"{error}\nThe results of the {done} frames before that are in {out}.") from None
-
-
-def _check(spec: TrackerSpec) -> None:
-    """A wrong name or parameter is bad input, not the tracker's failure."""
-    try:
-        resolve(spec.name, spec.parameters)
-    except InputError:
-        raise
-    except (Exception, SystemExit) as error:
-        raise TrackerError(f"{spec.label} could not be made: {cause_of(error)}") from None
 
 
 def _save_masks(region: Region, out: Path, name: str, soft: bool) -> None:

@@ -111,7 +111,8 @@ class _Search:
         fitted = self._at(np.mean(means[-math.ceil(len(means) / 3) :], axis=0))
         before, after = self._scores([self._spec, fitted], cases).round(4).tolist()
         if after < before:  # the search followed noise, so the start is the better answer
-            fitted, after = self._spec, before
+            kept = {name: self._start[name] for name in self._axes}
+            fitted, after = replace(self._spec, parameters={**self._spec.parameters, **kept}), before
         return {"name": fitted.name, "parameters": fitted.parameters, tuning.score: {"before": before, "after": after}}
 
     def _at(self, point: Array) -> TrackerSpec:

@@ -41,6 +41,7 @@ class Tracking:
     prompts: Sequence[Region]
     objects: tuple[int, ...] = ()  # the targets' values in a shared label map, where they cannot overlap
     before_step: Callable[[int], None] = lambda _: None
+    passed_on: tuple[type[BaseException], ...] = ()  # errors that are not the tracker's failure
     _trackers: Sequence[Guarded] = field(default=(), init=False)
 
     @classmethod
@@ -67,7 +68,7 @@ class Tracking:
                 if index == 0:
                     self._trackers = [Guarded(create_tracker(spec.name, **spec.parameters), p) for p in self.prompts]
                 regions = [tracker.step(frame) for tracker in self._trackers]
-            except KeyboardInterrupt:
+            except self.passed_on:
                 raise
             except BaseException as error:  # a tracker may even call sys.exit
                 raise TrackerError(f"{failure_heading(spec, self.name, index)}: {cause_of(error)}") from None

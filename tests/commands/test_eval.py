@@ -159,3 +159,15 @@ def test_report_does_not_guess_which_dataset_a_root_holds(clips, tmp_path):
     figtrack("eval", "--dataset", "davis", "--root", davis_tree(tmp_path / "davis"), "--trackers", "static")
     assert "runs on davis, folder" in figtrack("report", "--sequences", "a", status=2).stderr
     assert "folder" in figtrack("report", "--dataset", "folder", "--sequences", "a").stdout
+
+
+def test_report_leaves_out_runs_on_other_frames_than_the_given_roots(clips, tmp_path):
+    figtrack("eval", *clips, "--trackers", "static")
+    save(tmp_path / "clips/b/frames/00003.png", picture(square(30)))
+    assert "1 sequences were run on other data" in figtrack("report", *clips).stderr
+
+
+def test_a_tracker_that_raises_an_interrupt_fails_alone(clips, tmp_path):
+    name = plugin(tmp_path / "rude.py", "raise KeyboardInterrupt")
+    done = figtrack("eval", *clips, "--trackers", f"{name},static", "--json", status=1)
+    assert [entry["complete"] for entry in results(done).values()] == [False, True]

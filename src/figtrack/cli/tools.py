@@ -25,7 +25,7 @@ def track(
     mask: Annotated[Path | None, Option(metavar="FILE", help="The target's mask in the first frame.")] = None,
     tracker: Annotated[str, Option(metavar="NAME", help="A name, or file.py:Class.")] = "amct",
     settings: o.Settings = None,
-    soft: Annotated[bool, Option("--soft", help="Also write each pixel's probability, to soft/.")] = False,
+    soft: Annotated[bool, Option("--soft", help="Also write soft/: probabilities, if the tracker has them.")] = False,
 ) -> None:
     """Follow a target through your own video."""
     from figtrack.core.region import Box
