@@ -67,7 +67,8 @@ def _narrowed(results: list[Result], selection: Selection) -> tuple[list[Result]
         raise InputError(f"Say which dataset is in {selection.root} with --dataset.")
     split = selection.split or (None if selection.sequences else made_on.split)
     dataset = DatasetSpec(made_on.dataset, selection.root or Path(made_on.root), split, selection.sequences).scan()
-    return [within(result, Scope.of(dataset)) for result in results], blank_records(dataset) if selection.root else []
+    scope = Scope.of(dataset)
+    return [within(result, scope) for result in results], blank_records(dataset) if selection.root else []
 
 
 def _comparable(results: list[Result], data: list[Record]) -> list[Result]:

@@ -1,4 +1,4 @@
-"""One tracker over one clip: the loop of every command."""
+"""One tracker over one clip: the loop that eval, tune, track and the timing on datasets share."""
 
 import random
 import traceback
