@@ -1,67 +1,149 @@
-"""Boxes as text, in OTB's format: one 1-based x,y,w,h for each frame."""
+"""Reading and writing box files. docs/datasets.md lists the forms that are read."""
 
-import math
-import re
-from pathlib import Path
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path, PureWindowsPath
 
+import numpy as np
+
+from figtrack.core.arrays import Array
+from figtrack.core.boxheader import Header, as_boxes, roles_of, understood
+from figtrack.core.boxtrack import BoxTrack, are_boxes
 from figtrack.core.errors import InputError
-from figtrack.core.files import read_text
+from figtrack.core.files import number_in
 from figtrack.core.region import Box
+from figtrack.core.textrows import TextRows, cells_of, separator_of
 
 BOX_SUFFIXES = (".txt", ".csv", ".tsv")
-OTB_COLUMNS = ("x", "y", "w", "h")
-_SPELLINGS = {"width": "w", "height": "h", "left": "x", "top": "y"}
+FORMS = (
+    "A row is read as x,y,w,h, or as the eight corner numbers of a polygon. For any other form, put a header above the "
+    "rows that names the columns, such as `frame x1 y1 x2 y2 label` or `cx,cy,w,h`."
+)
+NO = ("", "0", "0.0", "false", "no")
 
 
-def read_rows(path: Path, columns: tuple[str, ...]) -> list[list[float]]:
-    """The rows of a table of numbers. Empty rows, comments and a title or header above it are passed over."""
-    rows: list[list[float]] = []
-    order = list(range(len(columns)))
-    for number, line in enumerate(read_text(path).splitlines(), start=1):
-        cells = _cells(line)
-        if not cells or cells[0].startswith("#"):
-            continue
-        try:
-            row = [float(cell) for cell in cells]
-        except ValueError:
-            row = []
-        if len(row) == len(columns) and not any(map(math.isinf, row)):
-            rows.append([row[index] for index in order])
-        elif rows or re.fullmatch(r"[-+\d.]+", cells[0]) or not line.replace("\t", "").isprintable():
+@dataclass(frozen=True, eq=False)
+class BoxFile:
+    """The rows of a box file, before they are paired with frames."""
+
+    path: Path
+    rows: Array  # x, y, w, h from 0
+    form: str
+    frames: Sequence[str] | None = None  # each row's frame, as a column gives it
+
+    def in_order(self) -> BoxTrack:
+        """Take the rows for consecutive frames."""
+        rows = self.rows if self.frames is None else self.rows[np.argsort([number_in(f) or 0 for f in self.frames])]
+        return BoxTrack(rows, np.ones(len(rows), bool), f"{self.form} in {self.path.name}")
+
+    def on_frames(self, names: Sequence[str], skipped: int = 0) -> BoxTrack:
+        """Pair the rows with frames. The file may also cover the `skipped` frames before them."""
+        length = len(names)
+        if self.frames is None or (skipped and len(self.rows) == length + skipped):
+            if len(self.rows) not in (length, length + skipped):
+                raise InputError(
+                    f"{self.path} has {len(self.rows)} boxes for {length} frames. It needs a row for each frame, "
+                    "with 0,0,0,0 where there is no box, or else a column named `frame`."
+                )
+            return self.in_order().between(len(self.rows) - length, len(self.rows))
+        positions = self._positions(self.frames, names)
+        rows, known = np.full((length, 4), np.nan), np.zeros(length, bool)
+        rows[positions], known[positions] = self.rows, True
+        return BoxTrack(rows, known, f"{self.form} in {self.path.name}, by frame")
+
+    def _positions(self, frames: Sequence[str], names: Sequence[str]) -> list[int]:
+        """Find each row's frame by its name, by the number in its name, or by a count that covers the whole clip."""
+        numbers, stems = [number_in(frame) for frame in frames], [PureWindowsPath(frame).stem for frame in frames]
+        by_name = {name: index for index, name in enumerate(names)}
+        by_number = {number_in(name): index for index, name in enumerate(names)}
+        if all(stem in by_name for stem in stems):
+            positions = [by_name[stem] for stem in stems]
+        elif len(by_number) == len(names) and all(number in by_number for number in numbers):
+            positions = [by_number[number] for number in numbers]
+        elif first := [first for first in (0, 1) if set(numbers) == set(range(first, first + len(names)))]:
+            positions = [(number or 0) - first[0] for number in numbers]
+        else:
+            stray = next((f for f, number in zip(frames, numbers, strict=True) if number not in by_number), frames[0])
             raise InputError(
-                f"{path}, line {number}: {line.strip()[:60]!r} is not the {len(columns)} numbers "
-                f"{','.join(columns)}. Correct it, and save the file as UTF-8 text."
+                f"{self.path} has a row for frame {stray!r}, but the frames are {names[0]} to {names[-1]}. "
+                "Number the rows as the frames are numbered."
             )
-        elif sorted(header := [_SPELLINGS.get(cell, cell) for cell in cells]) == sorted(columns):
-            order = [header.index(column) for column in columns]
-        elif {"x2", "xmax", "x_max", "right"} & set(header) - set(columns):
-            raise InputError(f"{path}, line {number}: these boxes are corners. Write them as {','.join(columns)}.")
-    if not rows:
-        raise InputError(f"{path} holds no boxes. Write one {','.join(columns)} on each line, as UTF-8 text.")
-    return rows
+        repeated, count = Counter(positions).most_common(1)[0]
+        if count > 1:
+            raise InputError(f"{self.path} has {count} rows for frame {names[repeated]}. A box file holds one target.")
+        return positions
 
 
-def _cells(line: str) -> list[str]:
-    line = line.lower().replace("\u2212", "-")
-    if len(re.findall(r"[;\t]", line.strip())) >= 3 and not re.search(r",\s", line):
-        line = line.replace(",", ".")  # beside another separator, a comma is a decimal mark
-    return re.findall(r"""[^\s,;|"'\[\]()]+""", line)
+def read_box_file(path: Path) -> BoxFile:
+    """Read a box file in any of the forms. Raises `InputError` for one that cannot be understood."""
+    text = TextRows.read(path, f"boxes. {FORMS}".rstrip("."))
+    header = _header(text)
+    boxes = _named_columns(text, header) if header else _plain_rows(text)
+    shown = boxes.rows[are_boxes(boxes.rows)]
+    if len(shown) and shown[:, 2:].max() < 1:
+        raise InputError(f"{path} has no box as large as a pixel. If these are shares of the frame, give pixels.")
+    return boxes
 
 
-def box_or_absent(x: float, y: float, width: float, height: float) -> Box | None:
-    """A 1-based box as a 0-based one. NaN, or no width or height, says that the target is absent."""
-    return Box(x - 1, y - 1, width, height) if width > 0 and height > 0 and not math.isnan(x + y) else None
+def _header(text: TextRows) -> Header | None:
+    """Find the header among the lines above the rows. One that is not understood is refused, never passed over."""
+    width = len(list(filter(None, cells_of(text.body[:1], separator_of(text.body[0]))[0])))
+    for line in reversed(text.above):
+        [names] = cells_of([line.lstrip("#% ")], separator_of(line))
+        if header := understood(names):
+            return header
+        as_wide_as_the_rows = len(list(filter(None, names))) >= max(width, 4) and separator_of(line) != " "
+        as_wide_as_the_rows |= len(names) == width and separator_of(line) == separator_of(text.body[0])
+        if sum(role is not None for role in roles_of(names)) >= 2 or (as_wide_as_the_rows and line[0] != "#"):
+            raise text.refusal(line, f"is a header that is not understood. {FORMS} If it is a title, start it with #.")
+    return None
 
 
-def read_boxes(path: Path) -> list[Box | None]:
-    return [box_or_absent(*row) for row in read_rows(path, OTB_COLUMNS)]
+def _named_columns(text: TextRows, header: Header) -> BoxFile:
+    rows, columns = cells_of(text.body, separator_of(text.body[0])), header.columns
+    cause = "does not have a number in each column of the box that the header names."
+    for line, row in zip(text.body, rows, strict=True):
+        if len(row) <= max(columns.values()) or any(row[header.width :]):
+            raise text.refusal(line, f"does not have the header's {header.width} columns.")
+    values = text.numbers([[row[column] for column in header.box_columns] for row in rows], cause)
+    boxes = as_boxes(header.form, values.reshape(len(rows), -1))
+    if header.form == "corners" and (reversed_rows := np.flatnonzero((boxes[:, 2:] < 0).any(axis=1))).size:
+        raise text.refusal(text.body[reversed_rows[0]], "has its second corner before its first, so it is not corners.")
+    for role, absent_if_set in (("absent", True), ("present", False)):
+        if role in columns:
+            boxes[[(row[columns[role]].lower() not in NO) == absent_if_set for row in rows]] = 0
+    frame = columns.get("frame", columns.get("file"))
+    frames = None if frame is None else [row[frame].removesuffix(".0") for row in rows]
+    return BoxFile(text.path, boxes, header.form, frames)
+
+
+def _plain_rows(text: TextRows) -> BoxFile:
+    rows, cause = text.words(), f"is not a box. {FORMS}"
+    widths = np.fromiter(map(len, rows), int)
+    if (odd := np.flatnonzero((widths != 4) & (widths != 8))).size:
+        raise text.refusal(text.body[odd[0]], cause)
+    values, starts, is_polygon = text.numbers(rows, cause), np.cumsum(widths) - widths, widths == 8
+    boxes = as_boxes("x,y,w,h", values[starts[:, None] + np.arange(4)])
+    if not is_polygon.any():
+        return BoxFile(text.path, boxes, "x,y,w,h")
+    polygons = values[starts[is_polygon, None] + np.arange(8)]
+    boxes[is_polygon] = as_boxes("polygons", polygons)
+    # The diagonals of a turned rectangle meet in the middle. Eight columns of something else would not.
+    first, second, third, fourth = polygons.reshape(-1, 4, 2).transpose(1, 0, 2)
+    skewed = np.abs(first + third - second - fourth).max(axis=1) > 0.5 * boxes[is_polygon, 2:].max(axis=1)
+    if skewed.mean() > 0.5:
+        raise text.refusal(text.body[np.flatnonzero(is_polygon)[skewed.argmax()]], cause)
+    return BoxFile(text.path, boxes, "polygons")
 
 
 def box_line(box: Box | None) -> str:
+    """Write a box as OTB does: x,y,w,h, counted from 1, and 0,0,0,0 for none."""
     values = (0, 0, 0, 0) if box is None else (box.x + 1, box.y + 1, box.width, box.height)
     return ",".join(f"{value:.12g}" for value in values) + "\n"
 
 
 def as_saved(box: Box | None) -> Box | None:
-    """A box as it reads back from its line, rounding included."""
-    return box_or_absent(*map(float, box_line(box).split(",")))
+    """Return a box as it reads back from its line, rounding included."""
+    x, y, width, height = map(float, box_line(box).split(","))
+    return Box(x - 1, y - 1, width, height) if width > 0 and height > 0 else None

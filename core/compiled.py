@@ -1,6 +1,7 @@
 """The one way that hot loops are compiled."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
@@ -14,4 +15,7 @@ def compiled(function: Function) -> Function:
     numba's cache notices edits to a function's own file only, so compiled functions never call across files.
     """
     reorderable = {"reassoc", "contract", "arcp", "nsz"}  # lets sums vectorise, and still honours infinity
-    return cast(Function, numba.njit(cache=True, fastmath=reorderable, error_model="numpy")(function))
+    dispatcher = numba.njit(fastmath=reorderable, error_model="numpy")(function)
+    with suppress(RuntimeError):  # with a read-only install and home, each process compiles for itself
+        dispatcher.enable_caching()
+    return cast(Function, dispatcher)

@@ -10,6 +10,7 @@ from pathlib import Path
 from natsort import natsort_keygen, ns
 
 _natural = natsort_keygen(alg=ns.IGNORECASE)
+_decimal = natsort_keygen(alg=ns.IGNORECASE | ns.FLOAT | ns.NOEXP)
 
 
 def _visible(folder: Path) -> list[os.DirEntry[str]]:
@@ -19,10 +20,19 @@ def _visible(folder: Path) -> list[os.DirEntry[str]]:
     return sorted(entries, key=lambda entry: (_natural(entry.name.rsplit(".", 1)[0]), entry.name))
 
 
+def _by_decimals(names: list[str]) -> list[str]:
+    """Order names such as 0.25.png and 0.5.png by value. Where 1.1 and 1.10 both occur, the point only separates."""
+    if not any(re.search(r"\d\.\d+\D*\.\w+$", name) for name in names[:2] + names[-2:]):
+        return names
+    keys = {name: _decimal(name.rsplit(".", 1)[0]) for name in names}
+    return sorted(names, key=keys.__getitem__) if len(set(keys.values())) == len(names) else names
+
+
 def files_in(folder: Path, suffixes: Collection[str]) -> list[Path]:
-    """A folder's files of these types, in any letter case and in natural order, without hidden ones."""
+    """List a folder's files of these types, in any letter case and in natural order, without hidden ones."""
     endings = tuple(suffixes)
-    return [folder / e.name for e in _visible(folder) if e.name.lower().endswith(endings) and not e.is_dir()]
+    names = [entry.name for entry in _visible(folder) if entry.name.lower().endswith(endings) and not entry.is_dir()]
+    return [folder / name for name in _by_decimals(names)]
 
 
 def folders_in(folder: Path) -> list[Path]:
@@ -30,7 +40,7 @@ def folders_in(folder: Path) -> list[Path]:
 
 
 def nearest_folders(root: Path, wanted: Callable[[Path], bool], depth: int) -> list[Path]:
-    """The wanted folders that lie least deep, from the root itself to `depth` levels below it."""
+    """Find the wanted folders that lie least deep, from the root itself to `depth` levels below it."""
     level = [root]
     while not (found := list(filter(wanted, level))) and depth:
         level, depth = [child for folder in level for child in folders_in(folder)], depth - 1
@@ -38,13 +48,13 @@ def nearest_folders(root: Path, wanted: Callable[[Path], bool], depth: int) -> l
 
 
 def number_in(stem: str) -> int | None:
-    """The last run of digits in a name."""
+    """Read the last run of digits in a name."""
     digits = re.findall(r"[0-9]+", stem)
     return int(digits[-1]) if digits else None
 
 
 def loosely(name: str) -> str:
-    """A name without what differs between copies of a dataset: letter case and the choice of separator."""
+    """Strip a name of what differs between copies of a dataset: letter case and the choice of separator."""
     return re.sub(r"[-_./ ]", "-", name.lower())
 
 
@@ -54,14 +64,19 @@ def read_text(path: Path) -> str:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A draft to write, which takes the place of `path` only if the block finishes."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{uuid.uuid4().hex}{path.suffix}")
+    """Yield a draft to write, which takes the place of `path` only if the block finishes."""
+    draft = in_folder(path).with_name(f".{uuid.uuid4().hex}{path.suffix}")
     try:
         yield draft
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def in_folder(path: Path) -> Path:
+    """Make a file's folder, and return the file's path."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path
 
 
 def write_text(path: Path, text: str) -> None:

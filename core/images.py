@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from figtrack.core.arrays import Array, Frame, Shape
+from figtrack.core.arrays import Frame, Shape
 from figtrack.core.errors import InputError
 from figtrack.core.files import files_in
 
@@ -52,22 +52,24 @@ def opened(path: Path) -> Iterator[Image.Image]:
         raise InputError(f"{path} is truncated, corrupt or not an image ({error}). Replace it.") from error
 
 
+def orientation(image: Image.Image) -> int:
+    """Return an image's EXIF orientation, from its header alone. 1 is upright."""
+    tagged = "exif" in image.info or image.format == "TIFF"
+    value = image.getexif().get(ORIENTATION, 1) if tagged else 1
+    return int(value) if value in range(1, 9) else 1
+
+
 def image_shape(path: Path) -> tuple[int, int]:
     """An image's height and width when upright, from its header alone."""
     with opened(path) as image:
-        turned = "exif" in image.info and image.getexif().get(ORIENTATION, 1) >= 5
+        turned = image.format != "TIFF" and orientation(image) >= 5  # Pillow turns a TIFF's size itself
         return image.size if turned else image.size[::-1]
 
 
-def decoded(path: Path, flags: int) -> Array:
-    """The pixels of an `opened` file. OpenCV takes half of Pillow's time."""
-    pixels = cv2.imdecode(np.fromfile(path, np.uint8), flags)
-    if pixels is None:
-        raise ValueError("its pixels cannot be decoded")
-    return pixels
-
-
 def read_frame(path: Path) -> Frame:
-    """Any image as 8-bit RGB, upright."""
+    """Read any image as 8-bit RGB, upright. OpenCV decodes a photograph in half of Pillow's time."""
     with opened(path):
-        return decoded(path, cv2.IMREAD_COLOR_RGB)
+        pixels = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR_RGB)
+        if pixels is None:
+            raise ValueError("its pixels cannot be decoded")
+        return np.asarray(pixels, np.uint8)

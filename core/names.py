@@ -1,8 +1,16 @@
 """Names as users type them."""
 
 import re
+from collections.abc import Collection, Iterable
 
 
 def between_commas(text: str) -> list[str]:
-    """A comma inside parentheses, as in the label `amct(margin=1,pixels=900)`, separates nothing."""
+    """Split names at commas. One inside parentheses, as in the label `amct(margin=1,pixels=900)`, separates nothing."""
     return [name.strip() for name in re.split(r",(?![^()]*\))", text) if name.strip()]
+
+
+def as_names(names: str | Iterable[str], known: Collection[str] = ()) -> list[str]:
+    """Take several names, or one text of names between commas. A `known` name may itself hold a comma."""
+    if isinstance(names, str):
+        return [names] if names in known else between_commas(names)
+    return list(map(str, names))

@@ -6,13 +6,14 @@ from typing import ClassVar
 
 import numpy as np
 
-from figtrack.core.boxfile import box_or_absent, read_rows
+from figtrack.core.boxtrack import are_boxes
 from figtrack.core.errors import InputError
 from figtrack.core.files import files_in, loosely, number_in
 from figtrack.core.images import images_in
-from figtrack.core.masks import read_masks
+from figtrack.core.masks.reading import AsNeeded, one_figure_on_black
 from figtrack.core.region import Box, tight_box
 from figtrack.core.rules import Rules
+from figtrack.core.textrows import read_numbers
 from figtrack.core.video import Frames, open_frames
 from figtrack.datasets.layout import Layout, Source
 from figtrack.datasets.model import Clip
@@ -21,7 +22,7 @@ from figtrack.datasets.reading import Pairing, build_clip, names_in, pair_by_nam
 ARCHIVE = Source("https://github.com/hanulbogo/AMCT (the archive linked from its ReadMe)", direct=False)
 CORNERS = ("x1", "y1", "x2", "y2")
 COMPARED = 5  # masks that a box file is compared with
-COUNTED_FROM_ONE = ("mountain-bike", "skiing", "volleyball")
+COUNTED_FROM_ONE = ("mountainbike", "skiing", "volleyball")
 
 
 def _pair_by_position(frames: Frames, folder: Path, position: Callable[[str], int | None], first: int) -> Pairing:
@@ -42,14 +43,20 @@ def _box_file(*folders: Path) -> Path | None:
     return next(found, None)
 
 
+def _box(x: float, y: float, width: float, height: float) -> Box | None:
+    """Convert a box that counts from 1. The authors' scorer skips a row that starts with −1."""
+    return Box(x - 1, y - 1, width, height) if x != -1 and are_boxes(np.array([x, y, width, height])) else None
+
+
 def _boxes(path: Path, rows: Mapping[int, list[float]], masks: Mapping[int, Path]) -> dict[int, Box | None]:
-    """The rows as corners or, as one copy has them, as x y w h: whichever fits the masks."""
+    """Read the rows as corners or, as one copy has them, as x y w h: whichever fits the masks."""
     readings = [
-        {index: box_or_absent(x, y, right - x + 1, bottom - y + 1) for index, (x, y, right, bottom) in rows.items()},
-        {index: box_or_absent(*row) for index, row in rows.items()},
+        {index: _box(x, y, right - x + 1, bottom - y + 1) for index, (x, y, right, bottom) in rows.items()},
+        {index: _box(*row) for index, row in rows.items()},
     ]
     both = [index for index in sorted(masks) if index in rows and readings[1][index]]
-    sampled = {index: tight_box(read_masks(masks[index])[0]) for index in both[:: len(both) // COMPARED + 1]}
+    reader = AsNeeded([*masks.values()], one_figure_on_black)
+    sampled = {index: tight_box(reader.labels(masks[index]) > 0) for index in both[:: len(both) // COMPARED + 1]}
     true = {index: box for index, box in sampled.items() if box}
     if not true:
         return readings[0]
@@ -96,9 +103,9 @@ class Nr(Layout):
         frames, path = open_frames(subfolder(home, "imgs") or home), _box_file(home)
         if path is None:
             raise InputError(f"{home / sequence}_gt.txt is missing. Restore it from the archive.")
-        rows = dict(enumerate(read_rows(path, CORNERS)[: len(frames)]))
+        rows = dict(enumerate(read_numbers(path, CORNERS)[: len(frames)].tolist()))
         frames = frames.between(0, len(rows))  # masks past the last box are not scored
-        first = int(loosely(sequence) in COUNTED_FROM_ONE)
+        first = int(loosely(sequence).replace("-", "") in COUNTED_FROM_ONE)
         masks = subfolder(home, "masks") or home / "masks"
         pairing = _pair_by_position(frames, masks, lambda stem: number_in(stem[-4:]), first)
         boxes = _boxes(path, rows, pairing.masks)
@@ -138,9 +145,8 @@ class ArchivedSet(Layout):
         frames = open_frames(subfolder(home, "imgs") or home)
         pairing, boxes = _pair_by_position(frames, truth, number_in, first=1), None
         if path := _box_file(home, truth):
-            rows = {
-                int(row[0]) - 1: row[1:] for row in read_rows(path, ("frame", *CORNERS)) if 1 <= row[0] <= len(frames)
-            }
+            numbered = read_numbers(path, ("frame", *CORNERS)).tolist()
+            rows = {int(row[0]) - 1: row[1:] for row in numbered if 1 <= row[0] <= len(frames)}
             boxes = _boxes(path, rows, pairing.masks)
         notes = pairing.without_frame("It is not scored.")
         return [build_clip(sequence, sequence, frames, pairing, boxes, problems=_gaps(frames), notes=notes)]

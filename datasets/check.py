@@ -1,4 +1,4 @@
-"""Finding every problem in a dataset at once."""
+"""Finding every problem in a dataset at once, and saying what was understood."""
 
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -8,36 +8,48 @@ from pathlib import Path
 
 from figtrack.core.arrays import Shape
 from figtrack.core.errors import InputError
-from figtrack.core.images import image_shape, read_frame, size_mismatch
-from figtrack.core.masks import read_masks
+from figtrack.core.images import image_shape, opened, orientation, read_frame, size_mismatch
 from figtrack.core.video import ImageFrames
 from figtrack.datasets.model import Clip, Dataset, Init
 
 
 def truth_problems(dataset: Dataset) -> list[str]:
-    """What listing the files showed."""
+    """List the problems that listing the files showed."""
     return [*dataset.unreadable, *(problem for clip in dataset.clips for problem in clip.problems)]
 
 
+def missing_files(clip: Clip) -> list[str]:
+    """List a problem for each of a clip's files that is missing or empty."""
+    paths = [*clip.frames.files, *clip.truth_files]
+    return [f"{path} is missing or empty. Restore it." for path in paths if not _has_content(path)]
+
+
+def start_problems(clip: Clip, init: Init) -> list[str]:
+    """List what the first frame and each target's first region show to be wrong."""
+    return _failure(partial(_check_start, clip, init)) if _has_content(clip.frames.files[0]) else []
+
+
 def quick_problems(dataset: Dataset, init: Init) -> list[str]:
-    """What can be seen before tracking, from the list of files and each clip's first frame."""
-    found = truth_problems(dataset)
-    for clip in dataset.clips:
-        found += [f"{path} is missing or empty. Restore it." for path in _files(clip) if not _has_content(path)]
-        if _has_content(clip.frames.files[0]):
-            found += _failure(partial(_check_start, clip, init))
-    return found
+    """List what can be seen before tracking, from the list of files and each clip's start."""
+    of_clips = (text for clip in dataset.clips for text in [*missing_files(clip), *start_problems(clip, init)])
+    return [*truth_problems(dataset), *of_clips]
 
 
 def all_problems(dataset: Dataset) -> list[str]:
-    """The quick problems, and those that only decoding every file shows."""
+    """List the quick problems, and those that only decoding every file shows."""
     with ThreadPoolExecutor() as threads:
         decoded = threads.map(_failure, (check for clip in dataset.clips for check in _file_checks(clip)))
         return list(dict.fromkeys([*quick_problems(dataset, "box"), *(text for found in decoded for text in found)]))
 
 
-def _files(clip: Clip) -> list[Path]:
-    return [*clip.frames.files, *clip.masks.values()]
+def understanding(clip: Clip) -> str:
+    """Say which targets a clip has, when each starts, and how its truth was read."""
+    lines = [f"{clip.name}: {len(clip.frames)} frames; {clip.reading}"]
+    for target in clip.targets:
+        count = int(clip.annotated(target.id).sum())
+        annotated = f"{count} annotated frames" if count > 1 else "only that is annotated, so it gets no scores"
+        lines.append(f"  target {target.name} starts at frame {clip.frames.names[target.start]}; {annotated}")
+    return "\n".join(lines)
 
 
 def _has_content(path: Path) -> bool:
@@ -54,10 +66,26 @@ def _failure(check: Callable[[], object]) -> list[str]:
 
 def _check_start(clip: Clip, init: Init) -> None:
     if 0 in clip.masks:
+        _check_orientation(clip, clip.masks[0])
         _check_size(clip.masks[0], image_shape(clip.masks[0]), clip)
-    for prompt in clip.prompts(init):
-        if prompt.box is None or prompt.box.clipped(clip.frames.shape) is None:
-            raise InputError(f"{clip.name}: the first region lies outside {clip.frames.files[0]}. Correct the truth.")
+    for target in clip.targets:
+        box = target.prompt(init).box
+        if box is None or box.clipped(clip.frames.shape) is None:
+            raise InputError(f"{target.name}: the first region covers no part of {clip.frames.files[0]}.")
+
+
+def _check_orientation(clip: Clip, mask: Path) -> None:
+    """Some tools draw on a tagged photograph as it is shown, and others on its pixels as they are stored."""
+    if not isinstance(clip.frames, ImageFrames):
+        return
+    with opened(clip.frames.files[0]) as frame, opened(mask) as drawing:
+        sizes_tell = orientation(frame) >= 5 and drawing.size != frame.size
+        if orientation(frame) != 1 and orientation(drawing) == 1 and not sizes_tell:
+            raise InputError(
+                f"{clip.frames.files[0]} has an EXIF orientation tag that turns it and {mask} has none, so which way "
+                "the masks lie cannot be known. If they were drawn on the frames as a viewer shows them, save the "
+                "frames turned that way, without the tag. If not, only remove the tag."
+            )
 
 
 def _check_size(path: Path, shape: Shape, clip: Clip) -> None:
@@ -70,10 +98,11 @@ def _file_checks(clip: Clip) -> Iterator[Callable[[], object]]:
         _check_size(path, read_frame(path).shape, clip)
 
     def check_mask(path: Path) -> None:
-        _check_size(path, read_masks(path, clip.objects)[0].shape, clip)
+        _check_size(path, clip.mask_reader.labels(path).shape, clip)
 
     if isinstance(clip.frames, ImageFrames):
         yield from (partial(check_frame, path) for path in clip.frames.files if _has_content(path))
     else:
         yield lambda: deque(clip.frames, maxlen=0)
     yield from (partial(check_mask, path) for path in clip.masks.values() if _has_content(path))
+    yield from (partial(clip.truth, index) for index in clip.drawn if index not in clip.masks)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import yaml
 
@@ -29,33 +29,61 @@ class Source:
 
 
 class Layout(ABC):
+    """How to find and read one dataset."""
+
     title: ClassVar[str]
     looks_like: ClassVar[str]  # for the message when it is not found
     splits: ClassVar[Mapping[str, int]] = {"all": 0}  # clips in each, or 0 if unknown; the first is the default
     rules: ClassVar[Rules] = Rules()
     source: ClassVar[Source | None] = None
+    submission: ClassVar[str | None] = None  # the form of the archive that its server or its scorer takes
 
     @abstractmethod
     def holds(self, folder: Path) -> bool:
-        """Whether this is the dataset's own folder."""
+        """Say whether this is the dataset's own folder."""
 
     @abstractmethod
     def sequences(self, folder: Path, split: str) -> list[str]:
-        """The split's sequences that are on disk."""
+        """List the split's sequences that are on disk."""
 
     @abstractmethod
     def clips(self, folder: Path, sequence: str) -> list[Clip]:
-        """One sequence's clips. Raises `InputError` if it cannot be read."""
+        """Read one sequence's clips. Raises `InputError` if it cannot be read."""
+
+    def usual_split(self, folder: Path) -> str:
+        """Name the split to take if none is asked for."""
+        return next(iter(self.splits))
+
+    def folder_of(self, folder: Path, split: str) -> Path:
+        """Find a split's folder, which is what `listed`, `sequences` and `clips` are given."""
+        return folder
+
+    def listed(self, folder: Path, split: str) -> list[str] | None:
+        """Read the dataset's own list of a split's sequences, if it has one. Those not on disk make a run partial."""
+        return None
+
+    def left_out(self, folder: Path) -> list[str]:
+        """Say what else in the folder looks like data, and why it is no sequence."""
+        return []
 
     def locate(self, root: Path) -> Path | None:
-        """The dataset's folder: the root, or the nearest one below it."""
+        """Find the dataset's folder: the root, or the nearest one below it."""
         found = nearest_folders(root, self.holds, SEARCH_DEPTH)
         if len(found) > 1:
             raise InputError(f"Both {found[0]} and {found[1]} are laid out like {self.title}. Give one as --root.")
         return found[0] if found else None
 
 
+def read_facts(text: bytes) -> Any:
+    """Read YAML that lists facts about a dataset. Every value stays text."""
+    return yaml.load(text, yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader)
+
+
 @cache
+def published(file: str) -> Any:
+    """Read one of the files in which this package keeps what the datasets' makers have published."""
+    return read_facts((files("figtrack.datasets") / file).read_bytes())
+
+
 def published_splits(dataset: str) -> dict[str, list[str]]:
-    splits: dict[str, list[str]] = yaml.safe_load((files("figtrack.datasets") / "splits.yaml").read_bytes())[dataset]
-    return splits
+    return dict(published("splits.yaml")[dataset])

@@ -4,14 +4,18 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
-from figtrack.core.boxfile import read_boxes
+import numpy as np
+
+from figtrack.core.arrays import Array
+from figtrack.core.boxfile import read_box_file
 from figtrack.core.errors import InputError
-from figtrack.core.files import files_in, number_in, read_text
+from figtrack.core.files import files_in, loosely, number_in, read_text
 from figtrack.core.images import images_in
+from figtrack.core.rules import Rules
 from figtrack.core.video import ImageFrames
-from figtrack.datasets.layout import Layout, Source, published_splits
+from figtrack.datasets.layout import Layout, Source, published, published_splits
 from figtrack.datasets.model import Clip
 from figtrack.datasets.reading import build_clip, names_in
 
@@ -34,6 +38,7 @@ class Otb(Layout):
     title = "OTB"
     looks_like = "<Sequence>/img/ and <Sequence>/groundtruth_rect.txt"
     splits: ClassVar[Mapping[str, int]] = {"all": 100, "2013": 51}
+    rules = Rules(otb_scorer=True, headline=("box_auc", "precision", "box_overlap"))
     source = Source("http://cvlab.hanyang.ac.kr/tracker_benchmark/datasets.html", direct=False)
 
     def holds(self, folder: Path) -> bool:
@@ -41,7 +46,8 @@ class Otb(Layout):
 
     def sequences(self, folder: Path, split: str) -> list[str]:
         names = [name for name in names_in(folder) if _box_files(folder / name) or (folder / name / "img").is_dir()]
-        return [name for name in names if split == "all" or name in published_splits("otb")[split]]
+        listed = {name.lower() for name in published_splits("otb").get(split, ())}
+        return [name for name in names if split == "all" or _video_of(name).lower() in listed]
 
     def clips(self, folder: Path, sequence: str) -> list[Clip]:
         paths = [path for path in _box_files(folder / sequence) if read_text(path).strip()]
@@ -50,13 +56,34 @@ class Otb(Layout):
         return [_clip(f"{sequence}-{number_in(path.stem)}" if len(paths) > 1 else sequence, path) for path in paths]
 
 
+def _video_of(name: str) -> str:
+    """Drop the target's number from a folder's name. The official toolkit has Jogging-1 and Jogging-2."""
+    return re.sub(r"[-_.][12]$", "", name)
+
+
+def _fact(kind: str, name: str) -> Any:
+    """Look up what the makers' toolkit says about a target, or about its video."""
+    facts = published("otb.yaml")[kind]
+    return facts.get(loosely(name), facts.get(loosely(_video_of(name)), ()))
+
+
+def _attributes(home: Path, name: str) -> tuple[str, ...]:
+    listing = home / "attrs.txt"
+    return tuple(re.findall(r"\w+", read_text(listing)) if listing.is_file() else _fact("attributes", name))
+
+
+def _unfit_starts(name: str, numbers: range) -> Array:
+    ranges = [range(int(first), int(last) + 1) for first, last in _fact("unfit_starts", name)]
+    return np.isin(numbers, [number for one in ranges for number in one])
+
+
 def _clip(name: str, path: Path) -> Clip:
-    home, boxes = path.parent, read_boxes(path)
+    home, boxes = path.parent, read_box_file(path).in_order()
     images = {number: image for image in images_in(home / "img") if (number := number_in(image.stem)) is not None}
     span = SPANS.get(home.name.lower())
     problems, skipped = [], 0
     if span is not None and len(boxes) in (len(span), span[-1]):
-        skipped, boxes = span.start - 1, boxes[-len(span) :]
+        skipped, boxes = span.start - 1, boxes.between(len(boxes) - len(span), len(boxes))
     else:
         first = min(images) if len(images) >= len(boxes) or (home.name.startswith("Blur") and images) else 1
         span = range(first, first + len(boxes))
@@ -64,7 +91,12 @@ def _clip(name: str, path: Path) -> Clip:
             problems.append(f"{path} has {len(boxes)} boxes for {len(images)} images. Give one row for each image.")
     # A missing image keeps its place: results can be scored without it, and the checks before tracking name it.
     frames = ImageFrames(tuple(images.get(number, home / "img" / f"{number:04d}.jpg") for number in span))
-    clip = build_clip(name, home.name, frames, boxes=dict(enumerate(boxes)), problems=problems)
-    listing = home / "attrs.txt"
-    attributes = tuple(re.findall(r"\w+", read_text(listing))) if listing.is_file() else ()
-    return replace(clip, skipped=clip.skipped + skipped, attributes=attributes)
+    clip = build_clip(name, _video_of(home.name), frames, boxes=boxes, problems=problems)
+    numbered = (f"{home.name}-{number}",) if (number := number_in(path.stem)) and name == home.name else ()
+    return replace(
+        clip,
+        skipped=clip.skipped + skipped,
+        attributes=_attributes(home, name),
+        also_called=numbered,
+        unfit_starts=_unfit_starts(name, span[clip.skipped :]),
+    )

@@ -1,31 +1,45 @@
 """What layouts share: finding folders, pairing masks with frames, and building a clip."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+import re
+from collections.abc import Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 
+import numpy as np
+
+from figtrack.core.arrays import Array
+from figtrack.core.boxtrack import BoxTrack, are_boxes
 from figtrack.core.errors import InputError
-from figtrack.core.files import folders_in, loosely, number_in
+from figtrack.core.files import files_in, folders_in, loosely, read_text
 from figtrack.core.images import images_in
-from figtrack.core.masks import objects_in, read_labels
+from figtrack.core.masks.reading import AsNeeded, ByIndex, MaskReader, labels_in, one_figure_on_black
 from figtrack.core.region import Box
+from figtrack.core.textrows import read_series
 from figtrack.core.video import Frames
-from figtrack.datasets.model import Clip
+from figtrack.datasets.model import Clip, Entry
+
+FLAG_FILES = ("full-occlusion", "out-of-view", "absence", "absent")
 
 
 def subfolder(folder: Path, *names: str) -> Path | None:
-    """The first of these sub-folders that exists, however its name is cased or hyphenated."""
+    """Find the first of these sub-folders that exists, however its name is cased or hyphenated."""
     present = {loosely(child.name): child for child in folders_in(folder)}
     return next((present[loosely(name)] for name in names if loosely(name) in present), None)
 
 
 def names_in(*folders: Path) -> list[str]:
-    """The names of the sub-folders of any of these, once each."""
+    """List the names of the sub-folders of any of these, once each."""
     return list(dict.fromkeys(child.name for folder in folders for child in folders_in(folder)))
 
 
+def listed_in(path: Path) -> list[str] | None:
+    """Read a list with a name on each line, or return None if there is no such file."""
+    return [line.strip() for line in read_text(path).splitlines() if line.strip()] if path.is_file() else None
+
+
 def mask_folders(folder: Path) -> list[Path]:
-    """A folder of masks, or else its sub-folders: one for each object."""
+    """Return a folder of masks, or else its sub-folders: one for each object."""
     return [child for child in folders_in(folder) if images_in(child)] or [folder]
 
 
@@ -54,16 +68,35 @@ class Pairing:
         )
 
 
-def pair_by_name(names: Sequence[str], folder: Path) -> Pairing:
-    """Pair by stem, or else by the number in the stem if no other frame has it."""
+def pair_by_name(names: Sequence[str], folder: Path, masks: Sequence[Path] | None = None) -> Pairing:
+    """Pair a folder's masks with frames: by stem, or else by the number that changes from name to name."""
+    masks = images_in(folder) if masks is None else masks
     by_stem = {name.lower(): index for index, name in enumerate(names)}
     by_number: dict[int | None, int | None] = {None: None}
-    for index, number in enumerate(map(number_in, names)):
+    for index, number in enumerate(counting_numbers(names)):
         by_number[number] = None if number in by_number else index
     pairing = Pairing(folder)
-    for mask in images_in(folder):
-        pairing.add(by_stem.get(mask.stem.lower(), by_number.get(number_in(mask.stem))), mask)
+    for mask, number in zip(masks, counting_numbers([mask.stem for mask in masks]), strict=True):
+        stem = mask.stem.lower().removesuffix(added_ending(mask.stem, by_stem))
+        pairing.add(by_stem.get(stem, by_number.get(number)), mask)
     return pairing
+
+
+def added_ending(stem: str, frames: Container[str]) -> str:
+    """Return what a mask's stem has after its frame's, as `_object0` in `00002_object0`. Frames are in lower case."""
+    stem = stem.lower()
+    ends = [len(stem), *(mark.start() for mark in reversed(list(re.finditer(r"[-_. ](?=\D)", stem))))]
+    return next((stem[end:] for end in ends if stem[:end] in frames), "")
+
+
+def counting_numbers(stems: Sequence[str]) -> list[int | None]:
+    """Take from each name the last of its numbers that is not the same in all the names."""
+    numbers = [[int(digits) for digits in re.findall(r"[0-9]+", stem)] for stem in stems]
+    place = -1
+    if len(set(map(len, numbers))) == 1:
+        changing = [at for at, column in enumerate(zip(*numbers, strict=True)) if len(set(column)) > 1]
+        place = changing[-1] if changing else -1
+    return [found[place] if found else None for found in numbers]
 
 
 def build_clip(
@@ -73,28 +106,52 @@ def build_clip(
     pairing: Pairing | None = None,
     boxes: Mapping[int, Box | None] | None = None,
     *,
+    reader: MaskReader | None = None,
     problems: Iterable[str] = (),
     notes: Iterable[str] = (),
 ) -> Clip:
-    """A clip that starts at the first frame where the truth shows the target."""
-    masks, boxes = pairing.masks if pairing else {}, boxes or {}
-    for start in sorted({*masks, *boxes}):
-        if boxes[start] if start in boxes else read_labels(masks[start]).any():
-            break
-    else:
+    """Make a clip that starts at the first frame where the truth shows a target.
+
+    Without a `reader`, the masks show one object on a black ground.
+    """
+    masks = dict(sorted(pairing.masks.items())) if pairing else {}
+    track = BoxTrack.of(boxes or {}, len(frames))
+    reader = reader or AsNeeded([*masks.values()], one_figure_on_black)
+    boxed = np.flatnonzero(track.known & are_boxes(track.rows))[:1].tolist()
+    drawn = (index for index, path in masks.items() if index not in track and reader.labels(path).any())
+    start = min([*boxed, *islice(drawn, 1)], default=None)
+    if start is None:
         where = pairing.folder if pairing else frames.files[0].parent
-        raise InputError(f"{where} has no annotation that shows a target. Add a box, or a white-on-black PNG mask.")
+        raise InputError(f"{where} has no annotation that shows a target. Add a box, or a mask that is not empty.")
     return Clip(
         name,
         sequence,
         frames.between(start, len(frames)),
         {index - start: path for index, path in masks.items() if index >= start},
-        {index - start: box for index, box in boxes.items() if index >= start},
+        track.between(start, len(frames)),
         skipped=start,
-        problems=tuple(problems),
+        problems=(*problems, *filter(None, [frames.fault])),
         notes=tuple(notes),
+        reader=reader,
     )
 
 
+def with_objects(clip: Clip, starts: Mapping[int, int]) -> Clip:
+    """Make each label of a clip's masks a target, from the frame in which it first shows.
+
+    If every mask brings a new object, the masks are only prompts: an earlier object's absence from one means nothing.
+    """
+    only_prompts = set(clip.masks) <= set(starts.values())
+    entries = {label: Entry(start, frozenset([start]) if only_prompts else None) for label, start in starts.items()}
+    return replace(clip, objects=tuple(sorted(starts)), entries=entries)
+
+
 def first_objects(clip: Clip) -> tuple[int, ...]:
-    return objects_in(read_labels(clip.masks[0])) if 0 in clip.masks else ()
+    """List the labels in a clip's first mask."""
+    return labels_in(ByIndex().labels(clip.masks[0])) if 0 in clip.masks else ()
+
+
+def absence_flags(home: Path, length: int) -> Array | None:
+    """Read the files beside a box file that flag the frames in which the target cannot be seen."""
+    paths = [path for path in files_in(home, [".txt", ".label"]) if loosely(path.stem) in FLAG_FILES]
+    return np.any([read_series(path, length) > 0 for path in paths], axis=0) if paths else None

@@ -19,8 +19,16 @@ BUILT_IN = {
     "gbs": "amct_archive:Gbs",
     "vs": "amct_archive:Vs",
     "otb": "otb:Otb",
+    "vot": "vot:Vot",
+    "got10k": "got10k:Got10k",
+    "lasot": "lasot:Lasot",
+    "ytvos": "labelmaps:YouTubeVos",
+    "mose": "labelmaps:Mose",
+    "lvos": "labelmaps:Lvos",
+    "sav": "sav:Sav",
     "folder": "folder:Folder",
 }
+SPLIT_ALIASES = {"trainval": "all", "valid": "val", "validation": "val"}
 
 
 class DatasetNotFoundError(InputError):
@@ -52,21 +60,41 @@ def root_of(name: str, root: str | Path | None) -> Path:
 def load_dataset(
     name: str, root: str | Path | None = None, split: str | None = None, sequences: Iterable[str] | None = None
 ) -> Dataset:
-    """The targets of a dataset that are on disk, perhaps of one split or of named sequences only."""
+    """Load the targets of a dataset that are on disk.
+
+    Args:
+        name: The dataset's name, as `figtrack list` shows it; `"folder"` for your own sequences.
+        root: Its folder, or one up to three levels above. By default `$FIGTRACK_DATA/<name>` or `data/<name>`.
+        split: A split such as `"val"`. By default the dataset's usual one.
+        sequences: Only these sequences.
+
+    Returns:
+        The dataset, which can be iterated over and indexed by a target's name.
+
+    Raises:
+        InputError: If the dataset is not there, or a sequence cannot be read.
+
+    Example:
+        >>> target = load_dataset("demo")["walk"]
+        >>> first_frame, first_box = target.frames[0], target.truth[0].box
+    """
     dataset = scan_dataset(name, root, split, sequences)
     raise_all(list(dataset.unreadable))
     return dataset
 
 
 def scan_dataset(name: str, root: str | Path | None, split: str | None, sequences: Iterable[str] | None) -> Dataset:
-    """As `load_dataset`, but a sequence that cannot be read is listed in the result."""
+    """Do as `load_dataset` does, but list a sequence that cannot be read in the result."""
     layout, root = layout_of(name), root_of(name, root)
-    split = (split or next(iter(layout.splits))).lower().replace("trainval", "all")
-    if split not in layout.splits:
-        raise unknown_name(f"split of {name}", split, layout.splits)
-    folder = layout.locate(root)
-    if folder is None:
+    asked = split and SPLIT_ALIASES.get(split.lower(), split.lower())
+    if asked and asked not in layout.splits:
+        raise unknown_name(f"split of {name}", asked, layout.splits)
+    top = layout.locate(root)
+    if top is None:
         raise DatasetNotFoundError(_not_found(name, layout, root))
+    split = asked or layout.usual_split(top)
+    folder = layout.folder_of(top, split)
+    listed = layout.listed(folder, split)
     on_disk = layout.sequences(folder, split)
     if not on_disk:
         raise InputError(f"{folder} has no sequence of the split {split!r}. Choose another, or add the data.")
@@ -74,7 +102,7 @@ def scan_dataset(name: str, root: str | Path | None, split: str | None, sequence
     wanted = [sequences] if isinstance(sequences, str) else list(sequences or on_disk)
     present, chosen = set(on_disk), {}
     for choice in wanted:  # a sequence, or one of its clips, as in bmx/2 or Jogging-1
-        sequence = choice if choice in present else choice.split("/")[0]
+        sequence = choice if choice in present else choice.rsplit("/", 1)[0]
         sequence = sequence if sequence in present else choice.rsplit("-", 1)[0]
         if sequence not in present:
             raise unknown_name(f"sequence in {folder} ({split})", choice, on_disk)
@@ -88,15 +116,17 @@ def scan_dataset(name: str, root: str | Path | None, split: str | None, sequence
         except InputError as error:
             unreadable.append(str(error))
             continue
-        matching = {clip.name: clip for clip in found if choice in (sequence, clip.name)}
+        matching = {clip.name: clip for clip in found if choice in (sequence, clip.name, *clip.also_called)}
         if not matching:
             raise unknown_name("sequence", choice, [clip.name for clip in found])
         clips |= matching
         seen |= {clip.name for clip in found}
-    left_out = len(present - set(chosen.values()))
-    expected = max(layout.splits[split], len(seen) + left_out)
-    whole = max(expected, *layout.splits.values())
-    return Dataset(name, layout.title, root, split, layout.rules, (*clips.values(),), expected, whole, (*unreadable,))
+    left_out = len({*on_disk, *(listed or ())} - set(chosen.values()))
+    expected = max(0 if listed else layout.splits[split], len(seen) + left_out)
+    whole = max(expected, layout.splits.get("all", 0))
+    notes = () if sequences else tuple(layout.left_out(folder))
+    described = name, layout.title, folder.resolve(), split, layout.rules
+    return Dataset(*described, tuple(clips.values()), expected, whole, tuple(unreadable), notes)
 
 
 def _not_found(name: str, layout: Layout, root: Path) -> str:

@@ -13,7 +13,7 @@ from PIL import Image
 
 from figtrack.core.arrays import Array, Frame, Mask
 from figtrack.core.images import read_frame
-from figtrack.core.masks import write_mask
+from figtrack.core.masks.writing import write_mask
 
 Colour = tuple[int, int, int]
 Outfit = tuple[Colour, Colour]  # shirt and trousers

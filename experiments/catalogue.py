@@ -3,19 +3,17 @@
 import dataclasses
 import textwrap
 
-from figtrack.core.errors import TrackerError
 from figtrack.datasets.registry import BUILT_IN as OUR_DATASETS
 from figtrack.datasets.registry import known_datasets, layout_of
-from figtrack.experiments.reporting.summary import aligned
-from figtrack.experiments.running.identity import identify
+from figtrack.experiments.report.text import aligned
+from figtrack.experiments.run.identity import identify
+from figtrack.experiments.run.options import Options
 from figtrack.experiments.spec import TrackerSpec
-from figtrack.trackers.registry import BUILT_IN, DENSE_CRF, installed_plugins, is_built_in, missing_extras, resolve
-
-TIME_LIMIT = 120  # seconds to import a plugin
+from figtrack.trackers.registry import BUILT_IN, DENSE_CRF, installed_plugins, missing_extras, resolve
 
 
 def overview() -> str:
-    """Imports no plugin and no network, so it is quick, and nothing broken can stop it."""
+    """List the trackers and the datasets. No plugin or network is imported, so nothing broken can stop this."""
     entries = [(name, entry.summary) for name, entry in BUILT_IN.items()]
     entries.append((f"NAME{DENSE_CRF}", "any mask tracker, sharpened by a dense CRF"))
     trackers = [
@@ -47,8 +45,9 @@ def overview() -> str:
 
 
 def parameters_of(name: str) -> str:
-    if not is_built_in(name) and isinstance(failure := identify(TrackerSpec(name), TIME_LIMIT), str):
-        raise TrackerError(failure)
+    """Describe a tracker's parameters."""
+    spec = TrackerSpec(name)
+    identify([spec], Options()).of(spec)  # a plugin that crashes on import does so in a worker
     settings = resolve(name, {})[1]
     rows = [
         [field.name, str(getattr(settings, field.name)), field.metadata.get("description", "")]

@@ -9,12 +9,13 @@ from typing import Any, Self
 
 from figtrack.core.errors import InputError, TrackerError
 from figtrack.datasets.model import Init
-from figtrack.experiments.evaluate import Options, evaluate
-from figtrack.experiments.reporting.names import TITLES, shown
-from figtrack.experiments.reporting.summary import failure_report
-from figtrack.experiments.results import Result
-from figtrack.experiments.running.records import read_versioned, write_versioned
+from figtrack.experiments.api import run_experiment
+from figtrack.experiments.report.names import shown, title_of
+from figtrack.experiments.report.terminal import failure_report
+from figtrack.experiments.results import Results
+from figtrack.experiments.run.options import Options
 from figtrack.experiments.spec import Experiment, TrackerSpec
+from figtrack.experiments.store.versioned import read_versioned, validated, write_versioned
 
 FORMAT = 1
 GUARDED = ("mask_overlap", "box_overlap")
@@ -32,37 +33,35 @@ class Baseline:
     scores: Mapping[str, Mapping[str, Mapping[str, float]]]  # by label, target and score
 
     @classmethod
-    def of(cls, specs: Sequence[TrackerSpec], results: Sequence[Result], tolerance: float) -> Self:
-        manifest = results[0].manifest
+    def of(cls, specs: Sequence[TrackerSpec], results: Results, tolerance: float) -> Self:
         trackers = {spec.label: {"name": spec.name, "parameters": spec.parameters} for spec in specs}
-        scores = {
-            result.label: {
-                name: {key: round(target.values[key], 6) for key in GUARDED if not math.isnan(target.values[key])}
-                for name, target in result.targets.items()
-            }
-            for result in results
-        }
-        scope = manifest.scope
-        return cls(scope.dataset, scope.split, scope.clips, manifest.init, tolerance, trackers, scores)
+        scores: dict[str, dict[str, Any]] = {spec.label: {} for spec in specs}
+        for board in results.boards:
+            for target, row in board.per_target[list(GUARDED)].iterrows():
+                scores[board.label][str(target)] = row.dropna().round(6).to_dict()
+        scope, init = results.runs[0].scope, results.runs[0].manifest.init
+        return cls(scope.dataset, scope.split, scope.clips, init, tolerance, trackers, scores)
 
     @classmethod
     def read(cls, path: Path) -> Self:
         if not path.exists():
             raise InputError(f"{path} does not exist. Record a baseline with --update, and commit it.")
         try:
-            baseline = cls(**read_versioned(path, FORMAT) or {})
+            baseline = validated(cls, read_versioned(path, FORMAT))
             numbers = [
                 value for targets in baseline.scores.values() for row in targets.values() for value in row.values()
             ]
             valid = baseline.specs and all(0 <= value <= 1 for value in [baseline.tolerance, *numbers])
-        except (TypeError, AttributeError, KeyError):
+        except InputError:
+            raise
+        except (ValueError, KeyError):
             valid = False
         if not valid:
             raise InputError(f"{path} is not a baseline as figtrack writes it. Restore or remove it.")
         return baseline
 
     def over(self, old: "Baseline") -> Self:
-        """With the trackers and clips of an older baseline that this one does not have."""
+        """Add the trackers and clips of an older baseline that this one does not have."""
         trackers = {**old.trackers, **self.trackers}
         scores = {label: {**old.scores.get(label, {}), **self.scores.get(label, {})} for label in trackers}
         return replace(self, clips=list(dict.fromkeys([*old.clips, *self.clips])), trackers=trackers, scores=scores)
@@ -75,11 +74,11 @@ class Baseline:
         return [TrackerSpec(entry["name"], entry["parameters"], label) for label, entry in self.trackers.items()]
 
 
-def run_afresh(experiment: Experiment, jobs: int, time_limit: float) -> list[Result]:
-    """Outside the run store, so that nothing stored can hide a change. A tracker's failure is raised."""
+def run_afresh(experiment: Experiment, options: Options) -> Results:
+    """Run outside the store, so that nothing stored can hide a change. A tracker's failure is raised."""
     with tempfile.TemporaryDirectory() as scratch:
-        [results] = evaluate(experiment, Options(Path(scratch), jobs, True, time_limit, scheduler=None))
-    if failures := failure_report(results):
+        [results] = run_experiment(experiment, replace(options, out=Path(scratch)))
+    if failures := failure_report(results.runs):
         raise TrackerError(failures)
     return results
 
@@ -95,21 +94,22 @@ class Change:
     def __str__(self) -> str:
         change = "" if math.isnan(self.now) else f" ({100 * (self.now - self.before):+.1f})"
         return (
-            f"{self.tracker} on {self.target}: {TITLES[self.score]} {shown(self.before)} -> {shown(self.now)}{change}"
+            f"{self.tracker} on {self.target}: {title_of(self.score)} {shown(self.before)} -> {shown(self.now)}{change}"
         )
 
 
-def changes(baseline: Baseline, results: Sequence[Result]) -> list[Change]:
-    """Every guarded score of these results, beside the baseline's."""
+def changes(baseline: Baseline, results: Results) -> list[Change]:
+    """List every guarded score of these results, beside the baseline's."""
     found = []
-    for result in results:
-        recorded = baseline.scores.get(result.label, {})
-        for name in (name for record in result.records for name in record.targets):
+    for board in results.boards:
+        recorded, now = baseline.scores.get(board.label, {}), {score: board.each(score) for score in GUARDED}
+        for name in board.targets:
             if name not in recorded:
-                raise InputError(f"The baseline has no score of {result.label} on {name}. Add it with --update.")
-            now = result.targets[name].values if name in result.targets else {}
+                raise InputError(f"The baseline has no score of {board.label} on {name}. Add it with --update.")
             found += [
-                Change(result.label, name, key, old, now.get(key, math.nan)) for key, old in recorded[name].items()
+                Change(board.label, name, key, recorded[name][key], now[key][name])
+                for key in GUARDED
+                if key in recorded[name]
             ]
     if not found:
         raise InputError("These clips have no scores to compare. Annotate more than their first frame.")
@@ -117,5 +117,5 @@ def changes(baseline: Baseline, results: Sequence[Result]) -> list[Change]:
 
 
 def is_worse(change: Change, tolerance: float) -> bool:
-    """A score that is gone is worse too."""
+    """Say whether a score fell by more than the tolerance. One that is gone is worse too."""
     return not round(change.now, 6) >= change.before - tolerance

@@ -1,7 +1,8 @@
-"""What to run: trackers with their parameters, datasets and start modes."""
+"""What to run: trackers with their parameters, datasets, start modes and a protocol."""
 
 import json
 import re
+import sys
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,16 +10,33 @@ from pathlib import Path
 from typing import Any
 
 from figtrack.core.errors import InputError, unknown_name
+from figtrack.core.rules import ProtocolName, Rules
 from figtrack.datasets.model import Dataset, Init
 from figtrack.datasets.registry import scan_dataset
+from figtrack.experiments.shipping import GivenClass
+from figtrack.trackers.base import Tracker, instance_of
+from figtrack.trackers.registry import DENSE_CRF, is_built_in, resolve
 
 
 @dataclass(frozen=True)
 class TrackerSpec:
+    """A tracker, by its name or as a class, with the parameters that are set."""
+
     name: str
     parameters: Mapping[str, Any] = field(default_factory=dict)
     given_label: str | None = None
     search: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # ranges for `figtrack tune`
+    given: GivenClass | None = None
+
+    @classmethod
+    def of_class(cls, kind: type) -> "TrackerSpec":
+        """Name a class after its file, or else after its module, as in a notebook."""
+        file = getattr(sys.modules.get(kind.__module__), "__file__", None)
+        return cls(f"{Path(file).resolve() if file else kind.__module__}:{kind.__name__}", given=GivenClass(kind))
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.given is None and is_built_in(self.name)
 
     @property
     def short_name(self) -> str:
@@ -29,10 +47,27 @@ class TrackerSpec:
         """What its results are called. Other parameters make another label, and so another folder."""
         return self.given_label or self.short_name + described(self.parameters)
 
+    @property
+    def origin(self) -> str:
+        """Its name with any path made absolute, so that it means the same in any folder."""
+        file, colon, rest = self.name.rpartition(":")
+        return f"{Path(file).expanduser().resolve()}:{rest}" if colon and is_file_name(self.name) else self.name
+
     def anchored(self) -> "TrackerSpec":
-        """The same tracker for a process in another folder."""
-        name = str(Path(self.name).expanduser().absolute()) if ".py:" in self.name else self.name
-        return replace(self, name=name, given_label=self.label)
+        """Return the same tracker for a process in another folder."""
+        return replace(self, name=self.origin, given_label=self.label)
+
+    def resolve(self) -> tuple[type[Tracker], Any]:
+        """Import its class, and check its parameters."""
+        return resolve(self.name, self.parameters, self.given and self.given.load())
+
+    def make(self) -> Tracker:
+        return instance_of(*self.resolve())
+
+
+def is_file_name(name: str) -> bool:
+    """Say whether a tracker is named as `FILE:NAME`."""
+    return name.removesuffix(DENSE_CRF).rpartition(":")[0].endswith((".py", ".ini"))
 
 
 def described(parameters: Mapping[str, Any]) -> str:
@@ -47,8 +82,15 @@ class DatasetSpec:
     split: str | None = None
     sequences: Sequence[str] | None = None
 
-    def scan(self) -> Dataset:
-        return scan_dataset(self.name, self.root, self.split, self.sequences)
+    def scan(self, protocol: ProtocolName = "one-pass", eao_interval: tuple[int, int] | None = None) -> Dataset:
+        """Read the dataset, with the rules that it has under a protocol."""
+        dataset = scan_dataset(self.name, self.root, self.split, self.sequences)
+        low, high = eao_interval or Rules.eao_interval
+        if not 0 <= low < high <= 100_000:
+            raise InputError(
+                f"The EAO interval is {low},{high}. Give LOW,HIGH in frames, with 0 ≤ LOW < HIGH ≤ 100000."
+            )
+        return replace(dataset, rules=replace(dataset.rules, protocol=protocol, eao_interval=(low, high)))
 
 
 @dataclass(frozen=True)
@@ -65,7 +107,14 @@ class Experiment:
     trackers: Sequence[TrackerSpec]
     datasets: Sequence[DatasetSpec]
     inits: Sequence[Init] = ("box",)
+    protocol: ProtocolName = "one-pass"
+    eao_interval: tuple[int, int] | None = None
     tuning: Tuning = field(default_factory=Tuning)
+
+    def scan(self) -> list[Dataset]:
+        if self.protocol == "sre" and "mask" in self.inits:
+            raise InputError("SRE shifts and scales the first box, so it cannot start from a mask. Use --init box.")
+        return [spec.scan(self.protocol, self.eao_interval) for spec in self.datasets]
 
 
 def with_settings(trackers: Sequence[TrackerSpec], settings: Sequence[str]) -> list[TrackerSpec]:
@@ -89,7 +138,7 @@ def with_settings(trackers: Sequence[TrackerSpec], settings: Sequence[str]) -> l
 
 
 def _typed(text: str) -> Any:
-    """A number, true, false, null, or a list in brackets or parentheses; anything else stays text."""
+    """Read a number, true, false, null, or a list in brackets or parentheses; anything else stays text."""
     try:
         return json.loads(re.sub(r"^\((.*)\)$", r"[\1]", text), parse_constant=str)
     except ValueError:
@@ -97,7 +146,7 @@ def _typed(text: str) -> Any:
 
 
 def distinct(trackers: Sequence[TrackerSpec]) -> list[TrackerSpec]:
-    """Without repeats, and with the file named where two classes share a name."""
+    """Drop repeats, and name the file where two classes share a name."""
     unique = [spec for index, spec in enumerate(trackers) if spec not in trackers[:index]]
     uses = Counter(spec.label.casefold() for spec in unique)  # some file systems ignore case
     unique = [

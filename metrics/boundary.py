@@ -5,15 +5,17 @@ from functools import cache
 
 import cv2
 import numpy as np
+from numpy.typing import ArrayLike
 
 from figtrack.core.arrays import Array, Mask
 from figtrack.core.region import tight_box
+from figtrack.metrics.overlap import as_masks
 
 TOLERANCE = 0.008  # of the image's diagonal
 
 
 def boundary(mask: Mask) -> Mask:
-    """The pixels that differ from their right, lower or lower-right neighbour."""
+    """Mark the pixels that differ from their right, lower or lower-right neighbour."""
     found = np.zeros(mask.shape, bool)
     found[:, :-1] = mask[:, :-1] ^ mask[:, 1:]
     found[:-1] |= mask[:-1] ^ mask[1:]
@@ -21,8 +23,24 @@ def boundary(mask: Mask) -> Mask:
     return found
 
 
-def boundary_f(predicted: Mask, truth: Mask) -> float:
-    """The harmonic mean of the shares of each boundary that lie near the other."""
+def boundary_f(predicted: ArrayLike, truth: ArrayLike) -> float:
+    """Compute DAVIS's F: the harmonic mean of the shares of each mask's boundary that lie near the other's.
+
+    Args:
+        predicted: A boolean or integer array of shape (height, width). Non-zero is the target.
+        truth: Another of the same shape.
+
+    Returns:
+        F, from 0 to 1. Two empty boundaries give 1, and one gives 0.
+
+    Raises:
+        InputError: If the shapes differ, or a mask holds floats.
+
+    Example:
+        >>> boundary_f([[0, 1], [0, 1]], [[0, 255], [0, 255]])
+        1.0
+    """
+    predicted, truth = as_masks(predicted, truth)
     radius = math.ceil(TOLERANCE * math.hypot(*truth.shape))
     around = tight_box(predicted | truth)
     if around is None:
@@ -39,13 +57,13 @@ def boundary_f(predicted: Mask, truth: Mask) -> float:
 
 @cache
 def _disc_as_rectangles(radius: int) -> list[tuple[int, int]]:
-    """The half heights and half widths of centred rectangles whose union is a disc, largest first."""
+    """List the half heights and half widths of centred rectangles whose union is a disc, largest first."""
     tallest = {math.isqrt(radius**2 - down**2): down for down in range(radius + 1)}
     return sorted(((down, across) for across, down in tallest.items()), key=math.prod, reverse=True)
 
 
 def _share_near(pixels: Array, other: Mask, radius: int) -> float:
-    """The share of pixels, given by flat index, whose disc holds a pixel of `other`.
+    """Return the share of pixels, given by flat index, whose disc holds a pixel of `other`.
 
     Counting in an integral image costs in proportion to the boundary's length; dilating would cost the
     disc's area times the image's.

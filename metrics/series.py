@@ -1,6 +1,4 @@
-"""From one value per frame to one per target. Each gives NaN for no frames."""
-
-import math
+"""Statistics of one target's values, which have an entry for each frame and are never empty."""
 
 import numpy as np
 
@@ -8,38 +6,20 @@ from figtrack.core.arrays import Array
 
 OVERLAP_THRESHOLDS = np.linspace(0, 1, 21)
 ERROR_THRESHOLDS = np.arange(51)  # pixels
-PRECISION_AT = 20  # pixels
+NORMALISED_THRESHOLDS = ERROR_THRESHOLDS / 100  # shares of the target's size
 
 
-def mean(values: Array) -> float:
-    return float(values.mean()) if len(values) else math.nan
+def precision_curve(errors: Array, thresholds: Array = ERROR_THRESHOLDS) -> Array:
+    """Compute the share of frames whose error is at most each threshold."""
+    return np.searchsorted(np.sort(errors), thresholds, side="right") / len(errors)
 
 
 def success_curve(overlaps: Array) -> Array:
-    """The share of frames strictly above each threshold."""
-    return np.array([mean(overlaps > threshold) for threshold in OVERLAP_THRESHOLDS])
-
-
-def precision_curve(errors: Array) -> Array:
-    """The share of frames whose centre error is at most each threshold."""
-    return np.array([mean(errors <= threshold) for threshold in ERROR_THRESHOLDS])
-
-
-def auc(overlaps: Array) -> float:
-    """OTB: the plain mean of the success curve."""
-    return mean(success_curve(overlaps))
-
-
-def precision(errors: Array) -> float:
-    return mean(errors <= PRECISION_AT)
-
-
-def recall(values: Array) -> float:
-    """DAVIS: the share of frames strictly above a half."""
-    return mean(values > 0.5)
+    """Compute the share of frames whose overlap is strictly above each threshold."""
+    return 1 - precision_curve(overlaps, OVERLAP_THRESHOLDS)
 
 
 def decay(values: Array) -> float:
-    """DAVIS: the mean of the first quarter minus that of the last. A quarter includes both of its edges."""
+    """Compute DAVIS's decay: the mean of the first quarter minus that of the last. A quarter includes both edges."""
     edges = [(k * (len(values) - 1) + 2) // 4 for k in range(5)]  # rounds half up
-    return mean(values[: edges[1] + 1]) - mean(values[edges[3] :])
+    return float(values[: edges[1] + 1].mean() - values[edges[3] :].mean())

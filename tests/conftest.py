@@ -9,6 +9,7 @@ from support import own_clips
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+os.environ.setdefault("HF_HOME", str(Path(os.environ.get("XDG_CACHE_HOME", "~/.cache"), "huggingface").expanduser()))
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests already run in parallel
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
@@ -36,6 +37,7 @@ def scratch(tmp_path, tmp_path_factory, monkeypatch):
     """Each test works in a folder of its own, and sees none of the developer's datasets."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("FIGTRACK_DATA", str(tmp_path_factory.getbasetemp() / "data"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """The tracker interface."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal, TypeVar
 
@@ -10,24 +11,53 @@ from figtrack.core.region import Box, Region
 
 Value = TypeVar("Value")
 
+IN_WORKER = "FIGTRACK_WORKER"  # set in the environment of a worker, which ends with all that it has started
+
 
 def parameter(default: Value, description: str, **limits: float) -> Value:
-    """A field of a tracker's `Parameters`. The limits are `gt`, `ge`, `lt` and `le`."""
+    """Declare a field of a tracker's `Parameters`.
+
+    Args:
+        default: The value that is used unless another is set.
+        description: What it means and its unit, for `figtrack list`.
+        **limits: Any of `gt`, `ge`, `lt` and `le`. A value beyond them is refused.
+
+    Example:
+        >>> @dataclass(frozen=True)
+        ... class Parameters:
+        ...     step: float = parameter(1.0, "pixels per frame", ge=0)
+    """
     return field(default=default, metadata={"description": description, **limits})
 
 
 @dataclass(frozen=True)
 class NoParameters:
-    """For a tracker with nothing to set."""
+    """The parameters of a tracker that has nothing to set."""
 
 
 class Tracker(ABC):
-    """Follows one target through frames that are RGB uint8 arrays of shape (H, W, 3).
+    """Follows one target through frames, which are RGB uint8 arrays of shape (height, width, 3).
 
-    A tracker with settings names a frozen dataclass as `Parameters`, and finds an instance in `self.parameters`.
+    Define `start` and `update`. A new instance is made for each target of each episode, so load a large model in a
+    function under `functools.cache`: then each worker loads it once.
+
+    Attributes:
+        output: `"mask"`, or `"box"` for a tracker that gives only boxes.
+        uses_gpu: Set this to get one worker for each GPU, in place of one for each core.
+        Parameters: A frozen dataclass of settings. The tracker finds an instance of it in `self.parameters`.
+
+    Example:
+        >>> class Still(Tracker):
+        ...     def start(self, frame, target):
+        ...         self.region = target
+        ...         return target
+        ...
+        ...     def update(self, frame):
+        ...         return self.region
     """
 
     output: ClassVar[Literal["mask", "box"]] = "mask"
+    uses_gpu: ClassVar[bool] = False
     Parameters: ClassVar[type[Any]] = NoParameters
 
     def __init__(self, parameters: Any = None) -> None:
@@ -41,9 +71,50 @@ class Tracker(ABC):
     def update(self, frame: Frame) -> Region:
         """Return the target's region in the next frame."""
 
+    def close(self) -> None:  # noqa: B027
+        """Release what the tracker holds. This is called after its last frame, and after a failure too."""
+
+
+class MultiTracker(Tracker):
+    """Follows all the targets of a clip together, so that work on a frame can be shared.
+
+    Define `step`. A new instance is made for each episode. `start` and `update` come with it, for a single target.
+
+    Example:
+        >>> class Still(MultiTracker):
+        ...     def __init__(self):
+        ...         self.regions = {}
+        ...
+        ...     def step(self, frame, given):
+        ...         self.regions |= given
+        ...         return self.regions
+    """
+
+    @abstractmethod
+    def step(self, frame: Frame, given: Mapping[int, Region]) -> Mapping[int, Region]:
+        """Take the next frame, and return the region of every target so far, by its id.
+
+        `given` holds the targets that start in this frame, or are corrected in it.
+        """
+
+    def start(self, frame: Frame, target: Region) -> Region:
+        if getattr(self, "_started", False):  # only a new instance is sure to have forgotten its targets
+            self.close()
+            self.__dict__ = vars(instance_of(type(self), getattr(self, "parameters", None)))
+        self._started = True
+        return self.step(frame, {1: target})[1]
+
+    def update(self, frame: Frame) -> Region:
+        return self.step(frame, {})[1]
+
+
+def instance_of(kind: type[Tracker], parameters: Any) -> Tracker:
+    """Make a tracker. One that has no parameters need not take any."""
+    return kind() if kind.Parameters is NoParameters else kind(parameters)
+
 
 def visible_box(target: Region, shape: Shape) -> Box:
-    """The part of a first region's box that lies in the frame. Refuses a target that cannot be followed."""
+    """Return the part of a first region's box that lies in the frame. Refuses a target that cannot be followed."""
     size = f"{shape[1]}×{shape[0]}"
     if len(shape) != 3 or shape[2] != 3:
         raise InputError(f"A frame has the shape (height, width, 3), not {shape}. Convert it to RGB.")

@@ -1,6 +1,7 @@
 """A check of the tracker interface, for a plugin's own tests."""
 
 from collections.abc import Callable
+from contextlib import ExitStack, closing
 from functools import partial
 
 import numpy as np
@@ -9,7 +10,7 @@ from figtrack.core.arrays import Frame
 from figtrack.core.errors import TrackerError
 from figtrack.core.region import Box, Region
 from figtrack.trackers.base import Tracker
-from figtrack.trackers.guard import Guarded
+from figtrack.trackers.guard import checked
 from figtrack.trackers.registry import create_tracker
 
 SHAPE = (96, 128)
@@ -24,7 +25,7 @@ CASES = {
 
 
 def synthetic_clip(box: Box, speed: float, length: int = 5) -> list[Frame]:
-    """A red, textured rectangle that moves to the right over a green, textured ground."""
+    """Draw a red, textured rectangle that moves to the right over a green, textured ground."""
     grain = np.random.default_rng(0).integers(0, 50, (*SHAPE, 1), np.uint8)
     frames = []
     for time in range(length):
@@ -39,8 +40,22 @@ def check_tracker(tracker: str | Callable[[], Tracker]) -> None:
 
     It must return valid regions for awkward targets, from a box and from a mask, in colour and in grey;
     be deterministic; and forget everything on `start`.
+
+    Args:
+        tracker: A name, `"file.py:Class"` or a class.
+
+    Raises:
+        TrackerError: With the case and the frame in which the contract was broken.
+
+    Example:
+        >>> check_tracker("meanshift")
     """
-    make = partial(create_tracker, tracker) if isinstance(tracker, str) else tracker
+    with ExitStack() as instances:
+        make = partial(create_tracker, tracker) if isinstance(tracker, str) else tracker
+        _check(lambda: instances.enter_context(closing(make())))
+
+
+def _check(make: Callable[[], Tracker]) -> None:
     used = make()
     for case, (box, speed) in CASES.items():
         colour = synthetic_clip(box, speed)
@@ -59,10 +74,10 @@ def check_tracker(tracker: str | Callable[[], Tracker]) -> None:
 
 
 def _follow(tracker: Tracker, frames: list[Frame], target: Region, case: str) -> list[tuple[Box | None, bytes]]:
-    guarded, results = Guarded(tracker, target), []
+    results = []
     for index, frame in enumerate(frames):
         try:
-            region = guarded.step(frame)
+            region = checked(tracker.update(frame.copy()) if index else tracker.start(frame.copy(), target), SHAPE)
         except Exception as error:
             raise TrackerError(f"{type(tracker).__name__} failed on {case}, frame {index}: {error}") from error
         results.append((region.box, region.to_mask(SHAPE).tobytes()))

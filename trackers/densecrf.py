@@ -11,10 +11,10 @@ from pydensecrf.densecrf import DenseCRF2D
 from figtrack.core.arrays import Frame
 from figtrack.core.errors import InputError
 from figtrack.core.region import Region
-from figtrack.trackers.base import NoParameters, Tracker, parameter
+from figtrack.trackers.base import Tracker, instance_of, parameter
+from figtrack.trackers.common.stages import stage
+from figtrack.trackers.common.window import Window, with_margin
 from figtrack.trackers.guard import checked
-from figtrack.trackers.stages import stage
-from figtrack.trackers.window import Window, with_margin
 
 
 @dataclass(frozen=True)
@@ -53,12 +53,12 @@ def refined(inner: type[Tracker]) -> type[Tracker]:
 
     class Refined(Tracker):
         Parameters = make_dataclass("Parameters", [], bases=(DenseCrfParameters, inner.Parameters), frozen=True)
-        wraps = inner
+        uses_gpu = inner.uses_gpu
 
         def __init__(self, parameters: Any = None) -> None:
             super().__init__(parameters)
             settings = inner.Parameters(**{name: getattr(self.parameters, name) for name in own})
-            self._inner = inner() if inner.Parameters is NoParameters else inner(settings)
+            self._inner = instance_of(inner, settings)
 
         def start(self, frame: Frame, target: Region) -> Region:
             region = checked(self._inner.start(frame.copy(), target), frame.shape[:2])
@@ -66,5 +66,8 @@ def refined(inner: type[Tracker]) -> type[Tracker]:
 
         def update(self, frame: Frame) -> Region:
             return sharpen(frame, checked(self._inner.update(frame.copy()), frame.shape[:2]), self.parameters)
+
+        def close(self) -> None:
+            self._inner.close()
 
     return Refined

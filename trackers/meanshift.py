@@ -8,8 +8,8 @@ import numpy as np
 from figtrack.core.arrays import Array, Frame
 from figtrack.core.region import Box, Region
 from figtrack.trackers.base import Tracker, parameter, visible_box
-from figtrack.trackers.colour import colour_bins, histogram
-from figtrack.trackers.window import Window
+from figtrack.trackers.common.colour import colour_bins, histogram
+from figtrack.trackers.common.window import Window
 
 KERNEL_REACH = 2.5  # in σ: where the Gaussian is cut off
 OUTLINE = 2.0  # in σ: a filled ellipse with the kernel's covariance ends here

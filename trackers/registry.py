@@ -1,4 +1,4 @@
-"""Trackers by name: built in, installed through an entry point, or given as `file.py:Class`."""
+"""Trackers by name: built in, installed through an entry point, or given as `file.py:Class` or `trackers.ini:NAME`."""
 
 import dataclasses
 import importlib.util
@@ -12,12 +12,13 @@ from types import ModuleType
 from typing import Any
 
 from figtrack.core.errors import InputError, TrackerError, unknown_name
-from figtrack.trackers.base import NoParameters, Tracker
+from figtrack.trackers.base import MultiTracker, NoParameters, Tracker, instance_of
 from figtrack.trackers.settings import configured
 
 GROUP = "figtrack.trackers"
 DENSE_CRF = "+densecrf"
-EXTRA_MODULES = {"deep": ("torch", "transformers"), "densecrf": ("pydensecrf",)}
+REFINER = "densecrf:refined"
+EXTRA_MODULES = {"deep": ("torch", "transformers"), "densecrf": ("pydensecrf",), "trax": ("trax",)}
 
 
 @dataclass(frozen=True)
@@ -51,10 +52,17 @@ def is_built_in(name: str) -> bool:
     return name.removesuffix(DENSE_CRF) in BUILT_IN
 
 
-def built_in_modules(name: str) -> list[str]:
-    """Where a built-in tracker's code starts, known even without its extra."""
-    home = BUILT_IN[name.removesuffix(DENSE_CRF)].home.partition(":")[0]
-    return [f"{GROUP}.{module}" for module in [home, *["densecrf"] * name.endswith(DENSE_CRF)]]
+def built_in_homes(name: str) -> list[str]:
+    """Name, as `module:definition`, where a built-in tracker's code starts. This is known even without its extra."""
+    homes = [BUILT_IN[name.removesuffix(DENSE_CRF)].home]
+    if name.endswith(DENSE_CRF):
+        homes.append(REFINER)
+    return [f"{GROUP}.{home}" for home in homes]
+
+
+def extra_of(name: str) -> str | None:
+    """Name the extra that a built-in tracker needs above all, if it needs any."""
+    return BUILT_IN[name.removesuffix(DENSE_CRF)].extra or ("densecrf" if name.endswith(DENSE_CRF) else None)
 
 
 def with_preset(name: str, overrides: Mapping[str, Any]) -> dict[str, Any]:
@@ -63,30 +71,44 @@ def with_preset(name: str, overrides: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def missing_extras(name: str) -> str | None:
-    """The command that installs the extras that a tracker needs, if any is not installed."""
+    """Return the command that installs the extras that a tracker needs, if any is not installed."""
     built_in = BUILT_IN.get(name.removesuffix(DENSE_CRF))
     needed = [built_in and built_in.extra, "densecrf" if name.endswith(DENSE_CRF) else None]
+    needed += ["trax"] if ".ini:" in name else []
     missing = [extra for extra in needed if extra and not all(map(importlib.util.find_spec, EXTRA_MODULES[extra]))]
     return f"pip install '.[{','.join(missing)}]'" if missing else None
 
 
 def create_tracker(name: str, /, **parameters: Any) -> Tracker:
-    """A new tracker. Keyword arguments override its parameters."""
-    kind, settings = resolve(name, parameters)
-    return kind() if kind.Parameters is NoParameters else kind(settings)
+    """Make a tracker.
+
+    Args:
+        name: A built-in or installed tracker's name, or `"file.py:Class"`.
+        **parameters: Values to use in place of its parameters' defaults.
+
+    Returns:
+        A tracker, ready for `start`.
+
+    Raises:
+        InputError: If the name or a parameter is unknown, or a value is not valid.
+
+    Example:
+        >>> tracker = create_tracker("amct", superpixels=300)
+    """
+    return instance_of(*resolve(name, parameters))
 
 
-def resolve(name: str, overrides: Mapping[str, Any]) -> tuple[type[Tracker], Any]:
-    """A tracker's class, and its checked parameters."""
-    kind = tracker_class(name)
-    return kind, configured(kind.Parameters, with_preset(name, overrides), name)
+def resolve(name: str, overrides: Mapping[str, Any], given: object = None) -> tuple[type[Tracker], Any]:
+    """Return a tracker's class, and its checked parameters. The class is looked up by name unless it is `given`."""
+    kind = tracker_class(name) if given is None else _checked(given, name)
+    return kind, configured(kind.Parameters, with_preset(name, overrides) if given is None else overrides, name)
 
 
 def tracker_class(name: str) -> type[Tracker]:
     if command := missing_extras(name):
         raise InputError(f"{name} needs an extra. In figtrack's folder, run: {command}")
     if name.endswith(DENSE_CRF):
-        wrap = _ours("densecrf:refined")
+        wrap = _ours(REFINER)
         return _checked(wrap(tracker_class(name.removesuffix(DENSE_CRF))), name)
     if name in BUILT_IN:
         return _checked(_ours(BUILT_IN[name].home), name)
@@ -94,11 +116,13 @@ def tracker_class(name: str) -> type[Tracker]:
     if path.endswith(".py"):
         module = _import_file(Path(path).expanduser())
         if not hasattr(module, class_name):
-            classes = [key for key, value in vars(module).items() if isinstance(value, type) and value is not Tracker]
+            classes = [key for key, value in vars(module).items() if isinstance(value, type)]
             raise unknown_name(f"class in {path}", class_name, classes)
         return _checked(getattr(module, class_name), name)
-    if name.endswith(".py"):
-        raise InputError(f"Name the class too, as in {name}:MyTracker.")
+    if path.endswith(".ini"):
+        return _checked(_ours("trax.tracker:trax_tracker")(Path(path).expanduser(), class_name), name)
+    if name.endswith((".py", ".ini")):
+        raise InputError(f"Name the tracker in that file too, as in {name}:MyTracker.")
     plugins = installed_plugins()
     if name not in plugins:
         raise unknown_name("tracker", name, [*BUILT_IN, *plugins])
@@ -134,7 +158,8 @@ def _checked(kind: object, name: str) -> type[Tracker]:
     if not (isinstance(kind, type) and issubclass(kind, Tracker)):
         raise TrackerError(f"{name} is not a tracker. Make it a subclass of figtrack.Tracker.")
     if kind.__abstractmethods__:
-        raise TrackerError(f"{name} lacks {' and '.join(sorted(kind.__abstractmethods__))}. Define start and update.")
+        needed = "step" if issubclass(kind, MultiTracker) else "start and update"
+        raise TrackerError(f"{name} lacks {' and '.join(sorted(kind.__abstractmethods__))}. Define {needed}.")
     if kind.output not in ("mask", "box"):
         raise TrackerError(f"{name} has output = {kind.output!r}. Make it 'mask' or 'box'.")
     if not dataclasses.is_dataclass(kind.Parameters):

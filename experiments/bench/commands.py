@@ -8,8 +8,20 @@ from pathlib import Path
 from PIL import Image
 
 from figtrack.datasets.model import Dataset
-from figtrack.experiments.bench.processes import FIGTRACK, JOBS, compile_trackers, row, seconds_inside, table, timed
+from figtrack.experiments.bench.processes import (
+    FIGTRACK,
+    JOBS,
+    Timed,
+    best_of,
+    compile_trackers,
+    row,
+    seconds_inside,
+    table,
+    timed,
+)
+from figtrack.experiments.report.page import CACHE
 
+REPORTED = "amct,crf,meanshift,csrt,static"
 VOS_BENCHMARK = """import sys
 from vos_benchmark.benchmark import benchmark
 benchmark([sys.argv[1]], [sys.argv[2]], num_processes=int(sys.argv[3]))"""
@@ -29,24 +41,30 @@ def harness(dataset: Dataset) -> str:
     frames = sum(len(target.frames) for target in dataset)
     with tempfile.TemporaryDirectory() as scratch:
 
-        def evaluation(trackers: str, jobs: int, *more: str) -> tuple[float, str]:
-            return timed(
-                [*FIGTRACK, "eval", *_choice(dataset), "--trackers", trackers, "--jobs", jobs, "--json", *more], scratch
-            )
+        def evaluation(trackers: str, jobs: int, *more: str) -> Timed:
+            words = ["--trackers", trackers, "--jobs", jobs, "--json", *more]
+            return timed([*FIGTRACK, "eval", *_choice(dataset), *words], scratch)
 
         compile_trackers(scratch)
-        alone, together = evaluation("amct", 1)[0], evaluation("amct", JOBS, "--fresh")[0]
-        cached = evaluation("amct", JOBS)[0]
-        both, printed = evaluation("amct,crf", JOBS, "--fresh")
-        inside = seconds_inside(printed, frames) / JOBS
-        help_time, numpy_time = (
-            min(timed(command, scratch)[0] for _ in range(5))
-            for command in ([*FIGTRACK, "--help"], [sys.executable, "-c", "import numpy"])
+        alone = evaluation("amct", 1, "--no-report").seconds
+        together = evaluation("amct", JOBS, "--fresh", "--no-report").seconds
+        evaluation("amct", JOBS)
+        reused = evaluation("amct", JOBS).seconds
+        both = evaluation("amct,crf", JOBS, "--fresh", "--no-report")
+        inside = seconds_inside(both.printed, frames) / JOBS
+        evaluation(REPORTED, JOBS, "--no-report")
+        for kept in Path(scratch).rglob(CACHE):
+            shutil.rmtree(kept)
+        report = timed(
+            [*FIGTRACK, "report", "--dataset", dataset.name, "--jobs", JOBS, "--trackers", REPORTED], scratch
         )
+        megabytes = Path(report.printed.splitlines()[-1]).stat().st_size / 1e6
+        help_time, numpy_time = best_of(5, [[*FIGTRACK, "--help"], [sys.executable, "-c", "import numpy"]], scratch)
     rows = [
-        row(f"eval amct, {JOBS} jobs", together, "1 job", alone, faster=True),
-        row("eval amct, all cached", cached, f"fresh, {JOBS} jobs", together),
-        row(f"eval amct,crf, {JOBS} jobs", both, "inside the trackers, per worker", inside),
+        row(f"eval amct, {JOBS} jobs, no report", together, "1 job", alone, faster=True),
+        row("eval amct, all reused", reused, "fresh, no report", together),
+        row("eval amct,crf, no report", both.seconds, "inside the trackers, per worker", inside),
+        row(f"report of five trackers, {megabytes:.0f} MB", report.seconds, "eval amct, no report", together),
         row("--help", help_time, "import numpy", numpy_time),
     ]
     return _table(dataset, rows)
@@ -64,8 +82,7 @@ def scorer(dataset: Dataset, vos_python: Path) -> str:
                     _copy_plainly(source, folder / clip.name / mask.name)
         ours = [*FIGTRACK, "score", *_choice(dataset), "--predictions", predicted, "--jobs", JOBS]
         theirs = [vos_python.absolute(), "-c", VOS_BENCHMARK, truth, predicted, JOBS]
-        times = [[timed(command, scratch)[0] for command in (ours, theirs)] for _ in range(2)]
-    our_time, their_time = map(min, zip(*times, strict=True))
+        our_time, their_time = best_of(2, [ours, theirs], scratch)
     return _table(dataset, [row(f"score, {JOBS} jobs", our_time, "vos-benchmark", their_time, faster=True)])
 
 

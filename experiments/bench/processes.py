@@ -3,24 +3,56 @@
 import json
 import subprocess
 import sys
+import threading
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from time import perf_counter
 
+import psutil
+
 from figtrack.core.errors import TrackerError
-from figtrack.experiments.reporting.summary import aligned
+from figtrack.experiments.report.text import aligned
 
 FIGTRACK = (sys.executable, "-m", "figtrack")
 JOBS = 2
+LOOK_EVERY = 0.05  # seconds between looks at the memory
 
 
-def timed(command: Sequence[object], folder: str | Path) -> tuple[float, str]:
-    """The seconds that a command takes, and what it prints."""
-    began = perf_counter()
-    done = subprocess.run([str(word) for word in command], cwd=folder, capture_output=True, text=True, check=False)
-    if done.returncode:
-        raise TrackerError(f"A benchmarked command failed:\n{done.stderr}")
-    return perf_counter() - began, done.stdout
+@dataclass(frozen=True)
+class Timed:
+    seconds: float
+    printed: str
+    megabytes: float  # the most that it and its workers were seen to hold together, if that was watched
+
+
+def timed(command: Sequence[object], folder: str | Path, watch_memory: bool = False) -> Timed:
+    """Run a command in a folder. Raises `TrackerError` if it fails."""
+    began, finished, held = perf_counter(), threading.Event(), [0]
+    process = psutil.Popen(
+        list(map(str, command)), cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    )
+
+    def watch() -> None:
+        while watch_memory and not finished.wait(LOOK_EVERY):
+            with suppress(psutil.Error):
+                held.append(sum(one.memory_info().rss for one in [process, *process.children(recursive=True)]))
+
+    threading.Thread(target=watch).start()
+    try:
+        printed, errors = process.communicate()
+    finally:
+        finished.set()
+    if process.returncode:
+        raise TrackerError(f"A benchmarked command failed:\n{errors}")
+    return Timed(perf_counter() - began, printed, max(held) / 1e6)
+
+
+def best_of(rounds: int, commands: Sequence[Sequence[object]], folder: str | Path) -> list[float]:
+    """Let commands take turns, and return each one's shortest time."""
+    times = [[timed(command, folder).seconds for command in commands] for _ in range(rounds)]
+    return list(map(min, zip(*times, strict=True)))
 
 
 def compile_trackers(folder: str | Path) -> None:
@@ -28,7 +60,7 @@ def compile_trackers(folder: str | Path) -> None:
 
 
 def seconds_inside(printed: str, frames: int) -> float:
-    """The trackers' own time, from what `eval --json` printed."""
+    """Work out the trackers' own time from what `eval --json` printed."""
     return float(sum(frames / result["summary"]["fps"] for result in json.loads(printed)["results"]))
 
 

@@ -46,11 +46,11 @@ def _commands(load: Load, folder: Path) -> Iterator[tuple[str, float]]:
         shutil.copytree(clip, clip.with_name(str(copy)))
     data = ["--dataset", "folder", "--root", clip.parent, "--jobs", JOBS]
     commands: dict[str, list[object]] = {
-        "eval": [*data, "--trackers", "amct"],
+        "eval": [*data, "--trackers", "amct", "--no-report"],
         "report": [],
         "score": [*data, "--predictions", "results/runs/folder/box/amct", "--label", "again"],
     }
     if load.copies == 1:
         commands["track"] = [clip / "frames", "--mask", clip / "masks" / "00000.png", "--out", "tracked"]
     for name, words in commands.items():
-        yield name, timed([*FIGTRACK, name, *words], folder)[0]
+        yield name, timed([*FIGTRACK, name, *words], folder).seconds

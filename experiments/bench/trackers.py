@@ -1,26 +1,30 @@
 """Trackers' speed and memory, each in a worker with a fixed number of threads."""
 
-import sys
-from collections import Counter
+import re
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from pathlib import Path
 
 import numpy as np
+import psutil
 
+from figtrack.core.arrays import Frame, Mask
+from figtrack.core.defaults import TIME_LIMIT
 from figtrack.core.errors import TrackerError
 from figtrack.core.region import Region, tight_box
-from figtrack.datasets.model import Clip, Dataset
+from figtrack.datasets.model import Dataset
 from figtrack.datasets.synthetic import Scene
-from figtrack.experiments.reporting.names import shown
-from figtrack.experiments.reporting.summary import aligned
-from figtrack.experiments.running.tracking import Tracking
-from figtrack.experiments.running.workers import Crash, Job, Outcome, Workers
+from figtrack.experiments.episodes import Episode, Prompt
+from figtrack.experiments.report.names import shown
+from figtrack.experiments.report.text import aligned
+from figtrack.experiments.run import job as running
+from figtrack.experiments.run.cases import cases_of
+from figtrack.experiments.run.loop import follow
+from figtrack.experiments.run.workers import Job, Outcome, WorkerDied, Workers
 from figtrack.experiments.spec import TrackerSpec
 from figtrack.metrics.overlap import mask_iou
-from figtrack.trackers.guard import Guarded
-from figtrack.trackers.registry import create_tracker
-from figtrack.trackers.stages import timed_stages
+from figtrack.trackers.common.stages import timed_stages
 
 ORDINARY = Scene(seed=11, length=40, size=(854, 480), photograph="astronaut.png")
 SIZES = {
@@ -46,17 +50,18 @@ def _in_one_worker(
 ) -> Iterator[tuple[Job, Outcome]]:
     with Workers(1, threads) as workers:
         for job, outcome in workers.run(work, jobs):
-            if isinstance(outcome, Crash):
-                raise TrackerError(f"A tracker {outcome} in the benchmark.")
-            yield job, outcome
+            if isinstance(death := outcome.exception(), WorkerDied):
+                raise TrackerError(f"A tracker {death} in the benchmark.")
+            yield job, outcome.result()
 
 
 def side_by_side(dataset: Dataset, specs: Sequence[TrackerSpec], frames: int | None, threads: int) -> str:
     """Trackers take turns on each clip, so a slow spell of the machine hits all alike. The first is the reference."""
     totals: dict[str, Counter[str]] = {spec.label: Counter() for spec in specs}
-    jobs = [(spec, clip, frames) for clip in dataset.clips for spec in specs]
-    for (spec, _, _), timing in _in_one_worker(_time_clip, jobs, threads):
-        totals[spec.label].update(timing)
+    cases = cases_of(dataset, with_frames=False)
+    jobs = [(running.Job(spec, case, "box", TIME_LIMIT), frames) for case in cases for spec in specs]
+    for (job, _), timing in _in_one_worker(_time_clip, jobs, threads):
+        totals[job.spec.label].update(timing)
     rates, breakdown = {}, []
     for label, total in totals.items():
         count, seconds = total.pop("frames"), total.pop("total")
@@ -75,13 +80,14 @@ def side_by_side(dataset: Dataset, specs: Sequence[TrackerSpec], frames: int | N
     return "\n".join([heading, aligned(rows, ["tracker", "ms per frame", "fps", f"against {reference}"]), *breakdown])
 
 
-def _time_clip(job: tuple[TrackerSpec, Clip, int | None]) -> dict[str, float]:
-    spec, clip, limit = job
-    tracking = Tracking.over(spec, clip, "box", before_step=lambda _: None)
-    tracking.warm_up()
-    with timed_stages() as stages:
-        frames = sum(len(step.regions) for step in islice(tracking, limit))
-    return {**stages, "frames": frames, "total": tracking.seconds}
+def _time_clip(work: tuple[running.Job, int | None]) -> dict[str, float]:
+    job, limit = work
+    episode = job.case.episode.opening(limit) if limit else job.case.episode
+    with job.running() as steps:
+        job.warm_up(steps)
+        with timed_stages() as stages:
+            [last] = deque(steps(episode), maxlen=1)
+    return {**stages, "frames": episode.steps, "total": last.seconds}
 
 
 @dataclass(frozen=True)
@@ -92,18 +98,31 @@ class Followed:
 
 
 def _follow(job: tuple[TrackerSpec, Scene]) -> Followed:
-    import resource  # not on Windows, where the rest of the benchmark works
-
     spec, whole = job
+    first = Prompt(0, 1, Region(tight_box(whole.render(0)[1])))
     for scene in (replace(whole, length=2), whole):  # the first pass warms up
-        tracker = Guarded(create_tracker(spec.name, **spec.parameters), Region(tight_box(scene.render(0)[1])))
-        overlaps, peaks = [], []
-        for frame, truth in scene:
-            overlaps.append(mask_iou(tracker.step(frame).to_mask(frame.shape), truth))
-            peaks.append(
-                resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
-            )
-    return Followed(tracker.seconds / whole.length, overlaps, peaks)
+        episode, overlaps, peaks = Episode("", range(scene.length), (first,)), [], list[float]()
+        truths: list[Mask] = []
+        for step in follow(spec.make, _frames(scene, truths), episode, failure=f"{spec.label} failed"):
+            overlaps.append(mask_iou(step.regions[1].to_mask(step.frame.shape), truths.pop()))
+            peaks.append(max([_peak_megabytes(), *peaks[-1:]]))
+    return Followed(step.seconds / whole.length, overlaps, peaks)
+
+
+def _frames(scene: Scene, truths: list[Mask]) -> Iterator[Frame]:
+    """Yield a scene's frames, and put each one's truth aside as it is drawn."""
+    for frame, truth in scene:
+        truths.append(truth)
+        yield frame
+
+
+def _peak_megabytes() -> float:
+    """Read this process's own peak. `ru_maxrss` would start from its parent's. On macOS, this is the present size."""
+    status = Path("/proc/self/status")
+    if status.exists() and (kilobytes := re.search(r"VmHWM:\s*(\d+)", status.read_text())):
+        return int(kilobytes[1]) * 1024 / 1e6
+    memory = psutil.Process().memory_info()
+    return float(getattr(memory, "peak_wset", memory.rss) / 1e6)
 
 
 def across_sizes(specs: Sequence[TrackerSpec]) -> str:

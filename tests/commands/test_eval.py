@@ -41,23 +41,26 @@ def test_scores_and_files_of_a_partial_dataset(tmp_path):
         ("bear", "partial, 2 of 50"),
         ("dog", "partial, 2 of 50"),
     ]
-    assert {path.name for path in folder.glob("*.*")} == {
+    assert {path.name for path in folder.glob("[!.]*.*")} == {
         "success-mask.png",
         "success-box.png",
         "precision.png",
         "report.html",
     }
     run = json.loads((folder / "csrt/run.json").read_text())
-    assert (run["format"], run["tracker"]["libraries"]["numpy"]) == (1, np.__version__)
+    assert (run["format"], run["tracker"]["libraries"]["numpy"]) == (2, np.__version__)
     assert json.loads((folder / "csrt/records/dog.json").read_text())["processor"]
 
 
 def test_results_do_not_depend_on_the_number_of_jobs(tmp_path):
     words = ["eval", "--sequences", "walk,pan", "--json"]
-    one, two = (results(figtrack(*words, "--jobs", jobs, "--out", jobs)) for jobs in "12")
+    none, one, two = (results(figtrack(*words, "--jobs", jobs, "--out", jobs, "--no-report")) for jobs in "012")
     assert list(one) == ["amct", "crf"]
     assert [without_speed(entry) for entry in one.values()] == [without_speed(entry) for entry in two.values()]
-    assert contents(tmp_path / "1", "0*.png") == contents(tmp_path / "2", "0*.png")
+    assert [without_speed(entry) for entry in one.values()] == [without_speed(entry) for entry in none.values()]
+    assert (
+        contents(tmp_path / "0", "0*.png") == contents(tmp_path / "1", "0*.png") == contents(tmp_path / "2", "0*.png")
+    )
 
 
 def test_objects_that_share_a_label_map_are_merged_before_scoring(tmp_path):
@@ -73,11 +76,11 @@ def test_objects_that_share_a_label_map_are_merged_before_scoring(tmp_path):
 
 def test_the_more_confident_object_wins_a_pixel():
     from figtrack import Region
-    from figtrack.experiments.running.tracking import merged
+    from figtrack.experiments.run.loop import merged
 
     large, small = square(4, side=24), square(8, side=8)
-    regions = [Region.from_mask(large, large * 0.9), Region.from_mask(small, small * 0.6)]
-    assert np.array_equal(merged(regions, (3, 7)), large * 3)
+    regions = {3: Region.from_mask(large, large * 0.9), 7: Region.from_mask(small, small * 0.6)}
+    assert np.array_equal(merged(regions), large * 3)
 
 
 def test_bad_data_is_refused_before_anything_is_tracked(tmp_path):

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from support import COMMAND, contents, figtrack, plugin, results, wait_until, without_speed
+from support import COMMAND, alive, contents, figtrack, plugin, results, wait_until, without_speed
 
 ON_B = "if self.start_x == 8 and self.index == 3"
 STALL_ON_B = f"""
-{ON_B} and os.environ.get("STALL") and not Path("stalled").exists():
+{ON_B} and Path("stall").exists() and not Path("stalled").exists():
     Path("pid").write_text(f"{{os.getpid()}} {{os.getppid()}}")
     Path("stalled").touch()
     while not Path("resume").exists():
@@ -19,15 +19,11 @@ STALL_ON_B = f"""
 """
 
 
-def alive(pid):
-    return subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout[:1] not in "Z"
-
-
 def stalled_run(words):
     """A run in the background, once it has reached the middle of sequence b; and its worker's process ids."""
+    Path("stall").touch()
     process = subprocess.Popen(
         [*COMMAND, *map(str, words)],
-        env=os.environ | {"STALL": "1"},
         start_new_session=True,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
@@ -54,6 +50,8 @@ def assert_as_unbroken(words, tmp_path):
         ("os._exit(0)", ["status 0"]),
         ("import re; re.match('(a+)+b', 'a' * 99)", ["time limit of 3 s", "mine.py"]),
         ("return Region.from_box(Box(0, 0, float('nan'), 1))", ["NaN"]),
+        ("import cv2; cv2.resize(frame, (2_000_000, 2_000_000))", ["ran out of memory"]),
+        ("breakpoint()", ["needs --jobs 0"]),
     ],
 )
 def test_a_fault_fails_one_sequence(fault, signs, clips, tmp_path):
@@ -111,9 +109,7 @@ def test_a_cluster_survives_a_killed_worker_and_a_crashing_tracker(clips, tmp_pa
 
     words = ["eval", *clips, "--trackers", plugin(tmp_path / "mine.py", STALL_ON_B), "--json"]
     crashing = plugin(tmp_path / "crashing.py", f"{ON_B}: os.abort()")
-    with LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None, env={"STALL": "1"}
-    ) as cluster:
+    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
         process, _, dask_worker = stalled_run([*words, "--scheduler", cluster.scheduler_address])
         os.kill(dask_worker, signal.SIGKILL)
         errors = process.communicate(timeout=120)[1]

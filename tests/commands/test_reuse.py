@@ -4,15 +4,18 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from support import CHECKOUT, figtrack, picture, plugin, results, save, square, write
+from figtrack import InputError, evaluate, load_results
+from support import figtrack, moving_square, own_clips, picture, plugin, results, save, square, write
 
 RUN = Path("results/runs/folder/box/Mine")
 LOGGING = """
 import lazy
-with open("calls", "a") as file:
-    file.write(f"{self.start_x}\\n")
+if self.index == 9:  # beyond the opening that is run again before any reuse
+    with open("calls", "a") as file:
+        file.write(f"{self.start_x}\\n")
 """
 IMPORTS = "sys.path.append(str(Path(__file__).parent / 'lib')); import helpers.near, shiny"
 
@@ -26,21 +29,25 @@ def install_shiny(version):
 
 
 CHANGES = {
-    "the tracker": (lambda: plugin(Path("mine.py"), LOGGING, IMPORTS + "  # edited"), "abc"),
+    "a comment and a docstring": (lambda: plugin(Path("mine.py"), LOGGING, IMPORTS + "  # edited\n'Words.'"), ""),
+    "the tracker": (lambda: plugin(Path("mine.py"), LOGGING, IMPORTS + "; GAIN = 2"), "abc"),
     "a module that its helper imports": (lambda: write(Path("lib/helpers/far.py"), "GAIN = 2"), "abc"),
     "a module imported inside a method": (lambda: write(Path("lazy.py"), "GAIN = 2"), "abc"),
     "a library's version": (lambda: install_shiny(2), "abc"),
     "a frame": (lambda: save(Path("clips/b/frames/00002.png"), picture(square(30))), "b"),
-    "a true mask": (lambda: save(Path("clips/c/masks/00002.png"), square(30)), "c"),
+    "the first true mask": (lambda: save(Path("clips/c/masks/00000.png"), square(12, side=17)), "c"),
+    "a later true mask": (lambda: save(Path("clips/c/masks/00002.png"), square(30)), ""),
     "a stored mask": (lambda: (RUN / "masks/a/00002.png").unlink(), "a"),
-    "a stored record": (lambda: write(RUN / "records/a.json", '{"format": 1, "cl'), "a"),
+    "a stored record": (lambda: write(RUN / "records/a.json", '{"format": 2, "cl'), "a"),
     "an unrelated file": (lambda: write(Path("notes.py"), "GAIN = 2"), ""),
 }
 
 
 @pytest.fixture
 def tracked(clips, tmp_path):
-    """Runs `eval`, and says which sequences the tracker saw."""
+    """Runs `eval`, and says which sequences the tracker saw to their end."""
+    for name, start in {"a": 4, "b": 8, "c": 12}.items():
+        moving_square(tmp_path / f"clips/{name}/frames", tmp_path / f"clips/{name}/masks", 10, start)
     write(tmp_path / "lib/helpers/near.py", "from . import far")
     write(tmp_path / "lib/helpers/far.py", "GAIN = 1")
     write(tmp_path / "lazy.py", "GAIN = 1")
@@ -49,7 +56,17 @@ def tracked(clips, tmp_path):
 
     def run(*more):
         write(tmp_path / "calls", "")
-        figtrack("eval", *clips, "--trackers", tracker, "--jobs", 1, *more, PYTHONPATH=str(tmp_path / "site-packages"))
+        figtrack(
+            "eval",
+            *clips,
+            "--trackers",
+            tracker,
+            "--jobs",
+            1,
+            "--no-report",
+            *more,
+            PYTHONPATH=str(tmp_path / "site-packages"),
+        )
         return "".join(sorted({"abc"[int(float(x)) // 4 - 1] for x in (tmp_path / "calls").read_text().split()}))
 
     assert run() == "abc"
@@ -63,12 +80,111 @@ def test_what_changed_is_run_again_and_nothing_else(tracked):
     assert tracked("--fresh") == tracked("--init", "mask") == "abc"
 
 
+def spoil_scores(run=RUN):
+    """Make a record look as if other code had scored it, and wrongly."""
+    table, record = np.load(run / "records/a.npy"), json.loads((run / "records/a.json").read_text())
+    table["mask_iou"] = 0
+    np.save(run / "records/a.npy", table)
+    write(run / "records/a.json", json.dumps(record | {"scoring_code": "older"}))
+
+
 def test_changed_scoring_code_scores_again_without_tracking(tracked):
-    record = json.loads((RUN / "records/a.json").read_text())
-    right, record["tables"][0]["mask_iou"] = record["tables"][0]["mask_iou"], [0] * 5
-    write(RUN / "records/a.json", json.dumps(record | {"scoring_code": "older"}))
+    right = np.load(RUN / "records/a.npy")
+    spoil_scores()
     assert tracked() == ""
-    assert json.loads((RUN / "records/a.json").read_text())["tables"][0]["mask_iou"] == right
+    assert np.load(RUN / "records/a.npy").tobytes() == right.tobytes()
+
+
+def test_stored_runs_are_compared_by_todays_code_and_truth_or_not_at_all(clips, tmp_path):
+    figtrack("eval", *clips, "--trackers", f"{plugin(tmp_path / 'mine.py')},static", "--no-report")
+    spoil_scores()
+    save(tmp_path / "clips/b/masks/00002.png", square(40))
+    assert load_results(jobs=0).targets["mask_overlap"]["Mine"].tolist() == [1, 0.8, 1]
+    spoil_scores()
+    shutil.rmtree(tmp_path / "clips")
+    stored = load_results()
+    assert "Mine: scored by older code" in str(stored)
+    with pytest.raises(InputError, match="scored by different code"):
+        stored.compare("Mine", "static")
+
+
+# Each makes a tracker's `step` come from somewhere that its source does not show.
+SOURCES = {
+    "a fixed path": ("step = float((Path(__file__).parent / 'w.txt').read_text())", "w.txt"),
+    "a relative path in a list": ("step = sum(float(open(name).read()) for name in ['w.txt'])", "w.txt"),
+    "a late import": ("sys.path.insert(0, 'third'); import net; step = net.DX", "third/net.py"),
+    "an import by name": ("import importlib; step = importlib.import_module('mo' + 'del').DX", "model.py"),
+    "an environment variable": ("step = float(os.environ['STEP'])", None),
+    "another program": ("import subprocess; step = float(subprocess.check_output(['sh', '-c', 'cat w.t?t']))", "w.txt"),
+    "a C library": ("import cv2; step = int(cv2.imread('w.png', 0)[0, 0])", "w.png"),
+}
+
+
+@pytest.mark.parametrize("source", SOURCES)
+def test_no_score_outlasts_what_a_plugin_read(source, tmp_path, monkeypatch):
+    code, file = SOURCES[source]
+    late = 0 if source == "a C library" else 10  # only that one is left to the run of the opening frames
+    moving_square(tmp_path / "clips/a/frames", tmp_path / "clips/a/masks", 12)
+    moved = f"return Region(Box(self.start_x + (step if self.index > {late} else 2) * self.index, 10, 16, 16))"
+    tracker = plugin(tmp_path / "mine.py", f"{code}\n{moved}")
+
+    def run(step):
+        if file is None:
+            monkeypatch.setenv("STEP", str(step))
+        elif file.endswith(".png"):
+            save(tmp_path / file, np.full((1, 1), step, np.uint8))
+        else:
+            write(tmp_path / file, f"DX = {step}" if file.endswith(".py") else str(step))
+        results = evaluate(tracker, "folder", "clips")
+        return results.summary["box_overlap"]["Mine"], results.runs[0].records[0].made
+
+    first, again, changed = run(2), run(2), run(0)
+    assert first == again
+    assert changed[0] < first[0] == 1
+
+
+def test_an_unseen_change_outdates_the_sequences_that_were_not_asked_for_too(clips, tmp_path):
+    tracker = plugin(tmp_path / "mine.py", "import cv2\nif cv2.imread('w.png', 0).any(): return Region.empty()")
+    save(tmp_path / "w.png", np.zeros((1, 1), bool))
+    evaluate(tracker, "folder", "clips")
+    save(tmp_path / "w.png", np.ones((1, 1), bool))
+    evaluate(tracker, "folder", "clips", sequences="a")
+    assert list(load_results().targets.index) == [("Mine", "a")]
+    assert evaluate(tracker, "folder", "clips").summary["box_overlap"]["Mine"] == 0
+
+
+def test_an_edit_during_a_run_is_never_stored_as_the_old_code(clips, tmp_path):
+    """The first worker edits the tracker and dies on b, so that c is tracked by the new code."""
+    edit = "if self.start_x == 8: Path(__file__).write_text(Path('new.py').read_text()); os.abort()"
+    plugin(tmp_path / "new.py", "return Region.empty()")
+    tracker = plugin(tmp_path / "mine.py", edit)
+    old = (tmp_path / "mine.py").read_text()
+    assert evaluate(tracker, "folder", "clips", jobs=1).targets["box_overlap"].tolist() == [0, 0, 0]
+    write(tmp_path / "mine.py", old)
+    assert evaluate(tracker, "folder", "clips", sequences="a,c").targets["box_overlap"].tolist() == [1, 1]
+
+
+def test_a_moved_project_keeps_its_runs(tmp_path, monkeypatch):
+    own_clips(tmp_path / "here/clips")
+    write(tmp_path / "here/w.txt", "")
+    plugin(tmp_path / "here/mine.py", "(Path(__file__).parent / 'w.txt').read_text()")
+    words = ["eval", "--dataset", "folder", "--root", "clips", "--trackers", "mine.py:Mine", "--no-report"]
+    monkeypatch.chdir(tmp_path / "here")
+    figtrack(*words)
+    monkeypatch.chdir((tmp_path / "here").rename(tmp_path / "there"))
+    assert "Reusing 3 of 3" in figtrack(*words).stderr
+
+
+def test_a_reused_run_reads_no_frame_and_leaves_the_report_alone(clips, tmp_path):
+    words = ["eval", *clips, "--trackers", "static"]
+    figtrack(*words)
+    written = (RUN.parent / "report.html").stat().st_mtime_ns
+    spy = "import sys; sys.addaudithook(lambda e, a: e == 'open' and '/frames/' in str(a[0]) and print('READ', file=sys.stderr))"
+    write(tmp_path / "site/sitecustomize.py", spy)
+    assert "READ" not in figtrack(*words, PYTHONPATH="site").stderr
+    assert (RUN.parent / "report.html").stat().st_mtime_ns == written
+    save(tmp_path / "clips/b/frames/00002.png", picture(square(30)))
+    assert "READ" in figtrack(*words, PYTHONPATH="site").stderr
 
 
 def test_other_parameters_under_the_same_label_are_a_new_run(clips, tmp_path):
@@ -84,27 +200,11 @@ def test_other_parameters_under_the_same_label_are_a_new_run(clips, tmp_path):
 
 def test_an_outdated_run_is_never_shown_as_current(clips, tmp_path):
     figtrack("eval", *clips, "--trackers", plugin(tmp_path / "mine.py"))
-    plugin(tmp_path / "mine.py", "pass  # edited")
+    plugin(tmp_path / "mine.py", "edited = True")
     figtrack("eval", *clips, "--trackers", "static")
     assert "Mine" not in (RUN.parent / "report.html").read_text()
     figtrack("report")
     assert "code has changed since" in (RUN.parent / "report.html").read_text()
-
-
-def test_format_1_opens_whole_and_a_newer_format_is_refused(tmp_path):
-    from figtrack.experiments.regress import Baseline
-    from figtrack.experiments.results import stored_results
-
-    shutil.copytree(CHECKOUT / "tests/stored/format-1", "old")
-    [result] = stored_results(tmp_path / "old/folder/box")
-    assert (result.label, result.complete, list(result.targets)) == ("static", True, ["a"])
-    assert result.summary["box_overlap"] == pytest.approx((14 / 18 + 12 / 20 + 10 / 22 + 8 / 24) / 4)
-    assert Baseline.read(tmp_path / "old/baseline.json").scores["static"]["a"]["box_overlap"] == round(
-        result.summary["box_overlap"], 6
-    )
-    assert "report.html" in figtrack("report", "--out", "old").stdout
-    write(tmp_path / "old/folder/box/static/run.json", '{"format": 99}')
-    assert "Upgrade figtrack" in figtrack("report", "--out", "old", status=2).stderr
 
 
 def test_wrapped_trackers_and_named_weights_count_as_code(clips, tmp_path):
@@ -132,7 +232,7 @@ def test_wrapped_trackers_and_named_weights_count_as_code(clips, tmp_path):
     )
 
     def reused():
-        return "Reusing" in figtrack("eval", *clips, "--trackers", "outer.py:Outer").stderr
+        return "Reusing" in figtrack("eval", *clips, "--trackers", "outer.py:Outer", "--no-report").stderr
 
     assert (reused(), reused()) == (False, True)
     plugin(tmp_path / "inner.py", "return Region.empty()")

@@ -3,7 +3,7 @@ import shutil
 import numpy as np
 import pytest
 
-from support import contents, davis_tree, figtrack, picture, results, save, save_palette, square, write
+from support import clip_of, contents, davis_tree, figtrack, picture, results, save, save_palette, square, write
 
 
 @pytest.fixture
@@ -74,7 +74,9 @@ def test_box_files_with_absent_frames(tmp_path):
     write(tmp_path / "theirs/boy.txt", "1 1 10 10\r\n30\t30\t5\t5\r\n1, 1, 10, 5\r\n0,0,0,0\r\n")
     words = ["score", "--dataset", "otb", "--root", "otb", "--predictions", "theirs", "--json"]
     summary = results(figtrack(*words))["theirs"]["summary"]
-    assert (summary["box_overlap"], summary["precision"], summary["j_mean"]) == pytest.approx((0.25, 2 / 3, None))
+    # OTB's scorer counts the frame without truth as a hit of precision, and repeats the box before for the last.
+    assert (summary["box_overlap"], summary["precision"], summary["j_mean"]) == pytest.approx((0.25, 1, None))
+    assert summary["box_auc"] == pytest.approx((20 + 0 + 10 + 10) / 21 / 4)
     write(tmp_path / "theirs/boy.txt", "1,1,10,10\n")
     assert "1 boxes for 4 frames" in figtrack(*words, status=2).stderr
 
@@ -100,3 +102,72 @@ def test_masks_of_another_size_against_true_boxes(tmp_path):
     assert (
         "is 32×24" in figtrack("score", "--dataset", "otb", "--root", "otb", "--predictions", "theirs", status=2).stderr
     )
+
+
+def scores_of(tmp_path, dataset="folder", root="clips"):
+    import figtrack as library
+
+    return library.score(tmp_path / "theirs", dataset, tmp_path / root, jobs=0).targets.loc["theirs"]
+
+
+def test_black_on_white_results_are_read_as_seen_but_a_flood_is_not(tmp_path):
+    clip_of(tmp_path / "clips/a", [square(4)] * 3)
+    for index in range(3):
+        save(tmp_path / f"theirs/a/{index:05d}.png", ~square(6))
+    assert scores_of(tmp_path)["j_mean"]["a"] == pytest.approx(14 / 18)
+    for index, mask in enumerate([square(4), ~square(40, side=4), ~square(40, side=4)]):
+        save(tmp_path / f"theirs/a/{index:05d}.png", mask)
+    assert scores_of(tmp_path)["j_mean"]["a"] == pytest.approx(256 / (48 * 64 - 16))
+
+
+@pytest.mark.parametrize("form", ["colours", "indices"])
+def test_results_find_their_objects_by_colour_or_by_number(form, tmp_path):
+    labels, colours = square(4) * 1 + square(30) * 2, np.uint8([[0, 0, 0], [250, 20, 20], [10, 10, 240]])
+    clip_of(tmp_path / "clips/a", [labels] * 3, lambda path, mask: save(path, colours[mask]))
+    for index in range(3):
+        moved, path = square(4) * 1 + square(38) * 2, tmp_path / f"theirs/a/{index:05d}.png"
+        save(path, colours[moved]) if form == "colours" else save_palette(path, moved)
+    assert scores_of(tmp_path)["j_mean"].to_dict() == pytest.approx({"a/1": 1, "a/2": 1 / 3})
+
+
+def test_a_late_object_that_the_results_never_find(tmp_path):
+    two = square(0) * 1 + square(20) * 2
+    clip_of(tmp_path / "clips/a", [two, two, *[two + square(40) * 3] * 3], save_palette)
+    for index in range(5):
+        save_palette(tmp_path / f"theirs/a/{index:05d}.png", two)
+    assert scores_of(tmp_path)["j_mean"].to_dict() == {"a/1": 1, "a/2": 1, "a/3": 0}
+
+
+def test_a_label_that_the_truth_lacks_is_refused_by_name(tmp_path):
+    for index in range(3):
+        save(tmp_path / f"clips/JPEGImages/480p/judo/{index:05d}.jpg", picture(square(4)))
+        save_palette(tmp_path / f"clips/Annotations/480p/judo/{index:05d}.png", square(4))
+        save_palette(tmp_path / f"theirs/judo/{index:05d}.png", square(4) + square(30) * 2 * (index == 1))
+    with pytest.raises(ValueError, match="judo: the masks show index 2"):
+        scores_of(tmp_path, "davis2017")
+
+
+def test_the_only_object_may_lie_in_a_sub_folder_and_the_truth_as_results_is_pointed_out(tmp_path, caplog):
+    clip_of(tmp_path / "clips/a", [square(4)] * 3)
+    shutil.copytree(tmp_path / "clips/a/masks", tmp_path / "theirs/a/000")
+    assert scores_of(tmp_path)["j_mean"]["a"] == 1
+    assert "equals the truth" in caplog.text
+    assert "95.2" in caplog.text
+
+
+@pytest.mark.parametrize("name", ["Human4", "Human4-2", "Human4_2", "human4.2"])
+def test_otbs_human4_under_each_of_its_names(name, tmp_path):
+    write(tmp_path / "clips/Human4/groundtruth_rect.1.txt", "")
+    write(tmp_path / "clips/Human4/groundtruth_rect.2.txt", "1,1,10,10\n" * 3)
+    write(tmp_path / f"theirs/{name}.txt", "1,1,10,5\n" * 3)
+    assert scores_of(tmp_path, "otb")["box_overlap"]["Human4"] == 0.5
+
+
+def test_flagged_frames_are_absent(tmp_path):
+    for index in range(4):
+        save(tmp_path / f"clips/a/img/{index}.png", picture(square(4)))
+    write(tmp_path / "clips/a/groundtruth.txt", "5,11,16,16\n" * 4)
+    write(tmp_path / "clips/a/out_of_view.txt", "0,1,0,0")
+    write(tmp_path / "clips/a/full_occlusion.txt", "0,0,1,0")
+    write(tmp_path / "theirs/a.txt", "5,11,16,16\n40,30,5,5\n40,30,5,5\n5,11,16,8\n")
+    assert scores_of(tmp_path)["box_overlap"]["a"] == 0.5

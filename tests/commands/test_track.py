@@ -1,3 +1,4 @@
+import json
 import struct
 
 import cv2
@@ -54,7 +55,11 @@ def test_a_box_is_clipped_and_nothing_is_overwritten(frames, tmp_path):
     [
         (["frames", "--box", "100,100,5,5"], "covers no part of the 64×48 frame"),
         (["frames", "--box", "1,2,3"], "four numbers"),
-        (["frames"], "either --box"),
+        (["frames", "--box", "1,1,5,5", "--mask", "empty.png"], "either --box"),
+        (["frames", "--box", "1,1,5,5", "--start", "5"], "count from 0 to 4"),
+        (["frames", "--box", "1,1,5,5", "--correct", "9:1:1,1,5,5"], "the tracked frames are 0 to 4"),
+        (["frames", "--box", "1,1,5,5", "--correct", "0:1:1,1,5,5"], "marked twice"),
+        (["frames", "--box", "1,1,5,5", "--correct", "2,1,1,5,5"], "FRAME:ID:X,Y,W,H"),
         (["frames", "--mask", "empty.png"], "empty.png is empty"),
         (["text.mp4", "--box", "1,1,5,5"], "text.mp4 is not a video"),
         (["absent.mp4", "--box", "1,1,5,5"], "does not exist"),
@@ -96,17 +101,56 @@ def test_a_video_trimmed_by_an_edit_list_is_whole(tmp_path):
     )
 
 
-def test_an_mp4_whose_last_part_is_cut_is_not_whole(tmp_path):
-    from figtrack.core.video import _has_whole_atoms  # noqa: PLC2701
-
-    video(tmp_path / "clip.mp4", "mp4v", 5)
-    assert _has_whole_atoms(tmp_path / "clip.mp4")
-    (tmp_path / "clip.mp4").write_bytes((tmp_path / "clip.mp4").read_bytes()[:-20])
-    assert not _has_whole_atoms(tmp_path / "clip.mp4")
-
-
 def test_a_tracker_that_cannot_start_leaves_nothing_in_the_way(frames, tmp_path):
     name = plugin(tmp_path / "mine.py", at_top="Tracker = type('Base', (Tracker,), {'__init__': lambda _: 1 / 0})")
     done = figtrack("track", frames, "--box", "4,10,16,16", "--tracker", name, "--out", "out", status=1)
     assert "ZeroDivisionError" in done.stderr
     assert not (tmp_path / "out").exists()
+
+
+def saved(path):
+    with Image.open(path) as image:
+        return np.array(image)
+
+
+def test_several_boxes_between_two_frames_with_a_correction_and_a_late_target(frames, tmp_path):
+    save(tmp_path / "fix.png", square(22, 30, 8))
+    words = ["--box", "4,10,16,16", "--box", "40,10,8,8", "--correct", "3:2:fix.png", "--correct", "2:7:50,30,4,4"]
+    figtrack("track", frames, *words, "--start", 1, "--end", 3, "--tracker", "static")
+    assert sorted(path.name for path in (tmp_path / "tracked/masks").iterdir()) == [
+        "00001.png",
+        "00002.png",
+        "00003.png",
+    ]
+    assert np.array_equal(saved("tracked/masks/00001.png"), square(4) + 2 * square(40, 10, 8))
+    assert np.array_equal(saved("tracked/masks/00003.png"), square(4) + 2 * square(22, 30, 8) + 7 * square(50, 30, 4))
+    assert (tmp_path / "tracked/boxes/7.txt").read_text() == "0,0,0,0\n51,31,4,4\n51,31,4,4\n"
+
+
+def test_a_mask_of_two_colours_backward_with_coco_and_cutouts(frames, tmp_path):
+    save(tmp_path / "two.png", np.uint8([[0, 0, 0], [255, 0, 0], [0, 0, 255]])[square(12) + 2 * square(40, 30, 3)])
+    figtrack(
+        "track", frames, "--mask", "two.png", "--start", 4, "--end", 3, "--tracker", "static", "--coco", "--cutouts"
+    )
+    cutout = saved("tracked/cutouts/1/00004.png")
+    assert np.array_equal(cutout, square(12)[..., None] * np.uint8([220, 40, 30, 255]))
+    coco = json.loads((tmp_path / "tracked/coco.json").read_text())
+    assert [(one["image_id"], one["track_id"], one["area"]) for one in coco["annotations"]] == [
+        *[(4, 1, 256), (4, 2, 9)],
+        *[(3, 1, 256), (3, 2, 9)],
+    ]
+    # As pycocotools 2.0 encodes that square.
+    assert coco["annotations"][1]["segmentation"] == {"size": [48, 64], "counts": "nl13]1000bn0"}
+
+
+def test_a_box_trackers_soft_mask_is_its_box(frames, tmp_path):
+    figtrack("track", frames, "--box", "4,10,16,16", "--tracker", "csrt", "--soft")
+    assert np.array_equal(saved("tracked/soft/00000.png"), square(4) * 255)
+
+
+def test_without_a_target_it_saves_a_frame_with_axes_and_says_what_to_type(frames, tmp_path):
+    message = figtrack("track", "frames", "--start", 2, status=2).stderr
+    [picture] = (tmp_path / "tracked").iterdir()
+    assert picture.name in message
+    assert saved(picture).shape[1] > 1000
+    assert "3 frames" in figtrack(*message.splitlines()[-1].split()[1:], "--tracker", "static").stdout

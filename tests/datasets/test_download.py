@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import random
 import socket
 import threading
 import zipfile
@@ -10,7 +11,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from figtrack import InputError, load_dataset
-from figtrack.datasets.davis import Davis2016
+from figtrack.datasets import download as downloading
+from figtrack.datasets.davis import Davis2016, Davis2017
 from figtrack.datasets.download import download
 from figtrack.datasets.layout import Source
 from support import contents, davis_tree, figtrack
@@ -18,11 +20,15 @@ from support import contents, davis_tree, figtrack
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        self.server.requests += 1
-        self.send_response(200)
-        self.send_header("Content-Length", str(len(self.server.body)))
+        server = self.server
+        start = int(self.headers.get("Range", "bytes=0-")[6:-1]) if server.resumes else 0
+        server.requests += 1
+        self.send_response(206 if start else 200)
+        self.send_header("Content-Length", str(len(server.body) - start))
         self.end_headers()
-        self.wfile.write(self.server.body[: self.server.cut_at])
+        sent = server.body[start : server.cuts.pop(0) if server.cuts else server.cut_at]
+        server.sent += len(sent)
+        self.wfile.write(sent)
 
     def log_message(self, *_):
         pass
@@ -38,9 +44,12 @@ def zipped(files):
 
 @pytest.fixture
 def server(tmp_path, monkeypatch):
-    davis_tree(tmp_path / "source/DAVIS")
+    (davis_tree(tmp_path / "source/DAVIS") / "padding").write_bytes(random.Random(0).randbytes(1_000_000))
     with HTTPServer(("127.0.0.1", 0), Handler) as served:
         served.body, served.cut_at, served.requests = zipped(contents(tmp_path / "source")), None, 0
+        served.cuts, served.resumes, served.sent = [], True, 0
+        monkeypatch.setattr(downloading, "PAUSES", (0, 0))
+        monkeypatch.setattr(Davis2017, "source", Source("http://127.0.0.1:1/"))
         served.address = f"http://127.0.0.1:{served.server_port}/data.zip"
         checksum = f"md5:{hashlib.md5(served.body).hexdigest()}"
         monkeypatch.setattr(Davis2016, "source", Source(served.address, checksum=checksum, licence="CC BY-NC 4.0"))
@@ -67,6 +76,24 @@ def test_an_interrupted_download_never_looks_complete(name, server, tmp_path):
     davis_tree(tmp_path / "data/.download/unpacked/DAVIS", ["bear"])  # as a killed process would leave it
     download(name, tmp_path / "data", server.address)
     assert len(load_dataset(name, tmp_path / "data", "all")) == 2
+
+
+@pytest.mark.parametrize("resumes", [True, False])
+def test_a_dropped_download_is_tried_again_from_where_it_stopped(resumes, server, tmp_path):
+    server.cuts, server.resumes = [500_000, 950_000], resumes
+    download("davis", tmp_path / "data")
+    assert (len(load_dataset("davis", tmp_path / "data")), server.requests) == (2, 3)
+    assert (server.sent < 1.1 * len(server.body)) == resumes
+
+
+def test_what_has_arrived_outlasts_the_command(server, tmp_path):
+    server.cut_at = 950_000
+    with pytest.raises(InputError, match="again to go on"):
+        download("davis", tmp_path / "data")
+    server.cut_at, server.sent = None, 0
+    download("davis", tmp_path / "data")
+    assert server.sent < 0.2 * len(server.body)
+    assert not (tmp_path / "data/.download").exists()
 
 
 def test_a_wrong_checksum_is_refused(server, tmp_path):

@@ -105,7 +105,9 @@ def nr_sequence(home, first, row, frames="imgs"):
     write(home / f"{home.name}_gt.txt", "".join(row(21 + 2 * index) for index in range(4)))
 
 
-@pytest.mark.parametrize(("name", "first"), [("skiing", 1), ("mountain_bike", 1), ("cliff-dive1", 0)])
+@pytest.mark.parametrize(
+    ("name", "first"), [("skiing", 1), ("mountain_bike", 1), ("MountainBike", 1), ("cliff-dive1", 0)]
+)
 @pytest.mark.parametrize(
     ("row", "frames"), [(lambda x: f"{x} 11 {x + 15} 26\n", "imgs"), (lambda x: f"{x},11,16,16\n", "")]
 )
@@ -121,6 +123,40 @@ def test_nr_boxes_that_fit_no_reading_are_refused(tmp_path):
     nr_sequence(tmp_path / "diving", 0, lambda x: "1 1 3 3\n")
     with pytest.raises(InputError, match="fits the masks neither"):
         load_dataset("nr", tmp_path)
+
+
+def test_nr_rows_that_start_with_minus_one_have_no_box(tmp_path):
+    nr_sequence(tmp_path / "diving", 0, lambda x: "-1 -1 -1 -1\n" if x == 25 else f"{x} 11 {x + 15} 26\n")
+    assert [truth.box is None for truth in load_dataset("nr", tmp_path)[0].truth.values()] == [
+        False,
+        False,
+        True,
+        False,
+    ]
+
+
+def test_otb_as_its_official_toolkit_lays_it_out(tmp_path):
+    for name in ("Jogging-1", "Jogging-2", "Skating2-1", "David2"):
+        write(tmp_path / name / "groundtruth_rect.txt", "1,1,5,5\n")
+    dataset = load_dataset("otb", tmp_path, "2013")
+    assert {target.name: target.attributes for target in dataset} == {
+        "David2": ("OPR", "IPR"),
+        "Jogging-1": ("OPR", "OCC", "DEF"),
+        "Jogging-2": ("OPR", "OCC", "DEF"),
+    }
+
+
+@pytest.mark.parametrize("size", ["480p", "Full-Resolution"])
+def test_davis_2017_with_test_dev_beside_trainval(size, tmp_path):
+    for name, annotated in {"judo": 3, "aerobatics": 1}.items():
+        for index in range(3):
+            save(tmp_path / f"JPEGImages/{size}/{name}/{index:05d}.jpg", picture(square(4)))
+        for index in range(annotated):
+            save_palette(tmp_path / f"Annotations/{size}/{name}/{index:05d}.png", square(4))
+    write(tmp_path / "ImageSets/2017/test-dev.txt", "aerobatics\n")
+    for split, name in {"all": "judo/1", "test-dev": "aerobatics/1"}.items():
+        dataset = load_dataset("davis2017", tmp_path, split)
+        assert ([target.name for target in dataset], all_problems(dataset)) == ([name], [])
 
 
 def test_nr_names_a_gap_in_its_frames(tmp_path):

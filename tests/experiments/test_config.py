@@ -2,7 +2,7 @@ import pytest
 
 from figtrack import InputError
 from figtrack.experiments.config import read_experiment
-from figtrack.experiments.running.store import file_name
+from figtrack.experiments.store.folders import file_name
 from figtrack.trackers.registry import missing_extras, resolve
 from support import CHECKOUT, write
 
@@ -24,6 +24,10 @@ def test_a_sweep_is_every_combination_and_paths_are_relative_to_the_file(tmp_pat
         ("trackers: [{name: amct, parameter: {}}]", "Did you mean 'parameters'"),
         ("trackers: [amct]", "`datasets` is missing"),
         ("trackers: [amct\n", "line 1"),
+        ("datasets: demo\ntrackers: amct\ntrackers: crf", "line 3: `trackers` is given twice"),
+        ("datasets: demo\ntrackers: [{name: amct, parameters: {a: 1, a: 2}}]", "`a` is given twice"),
+        ("datasets: demo\ntrackers: amct\ntuning: {population: 2}", "tuning population.*4"),
+        ("datasets: demo\ntrackers: [{name: amct, search: {a: [2, 1]}}]", "lowest, highest"),
         ("- amct", "name: value"),
         ("trackers: amct\ndatasets: demo\ninit: masks", "Did you mean 'mask'"),
         ("trackers: [{name: amct, label: x}, {name: crf, label: X}]\ndatasets: demo", "2 trackers have the label"),
@@ -40,6 +44,27 @@ def test_the_committed_experiments_name_real_parameters(path):
     for spec in read_experiment(path).trackers:
         if not missing_extras(spec.name):
             assert set(spec.search) <= set(vars(resolve(spec.name, spec.parameters)[1]))
+
+
+def test_names_stay_as_typed(tmp_path):
+    text = """
+        datasets: [{name: folder, root: 2024-01-02, sequences: [001, 010, 1.10, 2024_01, no, 12, 1:30, 1e3]}]
+        trackers:
+          - &first {name: amct, label: 007, parameters: {superpixels: 010, regressor: no, margin: 0.5}}
+          - {<<: *first, label: off}
+    """
+    experiment = read_experiment(write(tmp_path / "e.yaml", text))
+    assert experiment.datasets[0].sequences == ["001", "010", "1.10", "2024_01", "no", "12", "1:30", "1e3"]
+    assert experiment.datasets[0].root == tmp_path / "2024-01-02"
+    assert [spec.label for spec in experiment.trackers] == ["007", "off"]
+    settings = experiment.trackers[1].resolve()[1]
+    assert (settings.superpixels, settings.regressor, settings.margin) == (10, False, 0.5)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_from_windows(encoding, tmp_path):
+    (tmp_path / "e.yaml").write_bytes("trackers: [{name: amct, label: é}]\r\ndatasets: demo\r\n".encode(encoding))
+    assert read_experiment(tmp_path / "e.yaml").trackers[0].label == "é"
 
 
 def test_any_label_is_one_safe_folder_name():

@@ -6,11 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
-from figtrack import Box
+from figtrack import Box, InputError
 from figtrack.metrics import series
 from figtrack.metrics.boundary import boundary, boundary_f
-from figtrack.metrics.intervals import bootstrap
+from figtrack.metrics.means import Weighted, interval
 from figtrack.metrics.overlap import box_iou, centre_error, mask_iou
+from figtrack.metrics.rows import DOES_NOT_APPLY, Part
 from support import SHAPE, square
 
 EMPTY = np.zeros(SHAPE, bool)
@@ -43,7 +44,6 @@ def test_thresholds_are_strict_for_overlap_and_inclusive_for_error():
     assert series.success_curve(np.ones(3)).mean() == pytest.approx(20 / 21)
     assert series.success_curve(np.array([0.5]))[9:11].tolist() == [1, 0]
     assert series.precision_curve(np.array([20, 20.01, math.inf, 0]))[20] == 0.5
-    assert series.recall(np.array([0.5, 0.51])) == 0.5
 
 
 @pytest.mark.parametrize(("length", "expected"), [(1000, 874 - 125), (7, 5.5 - 1), (5, 3.5 - 0.5), (1, 0)])
@@ -54,7 +54,26 @@ def test_decay_of_a_ramp(length, expected):
 
 def test_the_interval_is_near_the_normal_one_and_wider_when_targets_share_videos():
     values = np.random.default_rng(1).normal(size=200)
-    apart = bootstrap(values, [str(index) for index in range(200)])
+    apart = interval(Weighted.of(list(map(Part, values)), [str(index) for index in range(200)]))
     assert apart.high - apart.low == pytest.approx(2 * 1.96 * values.std() / math.sqrt(200), rel=0.05)
-    copies = bootstrap(np.repeat(values, 4), [str(index // 4) for index in range(800)])
+    copies = interval(Weighted.of(list(map(Part, np.repeat(values, 4))), [str(index // 4) for index in range(800)]))
     assert copies.high - copies.low == pytest.approx(apart.high - apart.low)
+
+
+def test_the_one_mean_leaves_out_what_does_not_apply_and_is_spoilt_by_what_is_lacking():
+    def mean(*parts):
+        return Weighted.of(parts, ["video"] * len(parts)).mean()
+
+    assert mean(Part(1), DOES_NOT_APPLY, Part(0, weight=3)) == 0.25
+    assert mean(Part(1, group="a"), Part(1, group="a"), Part(0, group="b")) == 0.5
+    assert math.isnan(mean(Part(1), Part(math.nan)))
+    assert math.isnan(mean(DOES_NOT_APPLY))
+
+
+def test_the_public_measures_take_any_boolean_or_integer_masks_and_plain_boxes():
+    assert mask_iou(square(0) * np.uint8(255), (square(8) * 2).tolist()) == 1 / 3
+    assert boundary_f(square(0) * np.int64(256), square(0).T.copy().T) == 1
+    assert box_iou((0, 0, 4, 4), np.array([0, 0, 4, 2])) == 0.5
+    for wrong in (square(0) * 0.5, square(0).T, square(0)[None]):
+        with pytest.raises(InputError):
+            mask_iou(wrong, square(0))

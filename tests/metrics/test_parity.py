@@ -3,14 +3,11 @@
 import csv
 import shutil
 
-import numpy as np
 import pytest
 
-from figtrack import Region, load_dataset
-from figtrack.core.boxfile import read_boxes
-from figtrack.core.rules import Rules
-from figtrack.experiments.outside import score_outside
-from figtrack.metrics.scores import ROW, average, score_frame, score_target
+from figtrack import Region, score
+from figtrack.core.boxfile import read_box_file
+from support import scoreboard
 
 
 def expected(real, name, **where):
@@ -20,26 +17,23 @@ def expected(real, name, **where):
     return rows
 
 
-def scored(dataset, predictions, out):
-    return score_outside(dataset, predictions, None, "box", out, jobs=1)
-
-
 @pytest.mark.parametrize("method", ["fst", "nlc"])
-def test_davis_2016(method, real, tmp_path):
-    result = scored(load_dataset("davis", real / "davis2016"), real / "predictions/davis2016" / method, tmp_path)
+def test_davis_2016(method, real):
+    results = score(real / "predictions/davis2016" / method, "davis", real / "davis2016", jobs=0)
+    frames = results.frames.set_index(["target", "frame"]).to_dict("index")
     for row in expected(real, "davis2016-per-frame.csv", method=method):
-        ours = result.targets[row["sequence"]].table[int(row["frame"])]
+        ours = frames[row["sequence"], int(row["frame"])]
         assert (ours["mask_iou"], ours["boundary_f"]) == pytest.approx((float(row["J"]), float(row["F"])), abs=1e-9)
     for row in expected(real, "davis2016-per-sequence.csv", method=method):
         theirs = {name.lower(): float(value) for name, value in row.items() if "_" in name}
-        ours = result.targets[row["sequence"]].values
+        ours = results.targets.loc[method, row["sequence"]]
         assert {name: ours[name] for name in theirs} == pytest.approx(theirs, abs=1e-9)
 
 
-def test_davis_2017(real, tmp_path):
-    result = scored(load_dataset("davis2017", real / "davis2017"), real / "predictions/davis2017/osvos", tmp_path)
+def test_davis_2017(real):
+    results = score(real / "predictions/davis2017/osvos", "davis2017", real / "davis2017", jobs=0)
     for row in expected(real, "davis2017.csv"):
-        ours = result.targets[f"{row['sequence']}/{row['object']}"].values
+        ours = results.targets.loc["osvos", f"{row['sequence']}/{row['object']}"]
         assert (round(ours["j_mean"], 4), round(ours["f_mean"], 4)) == (float(row["J_mean"]), float(row["F_mean"]))
 
 
@@ -48,10 +42,10 @@ def test_otb_2013(tracker, real):
     targets = []
     for path in (real / "otb-boxes").iterdir():
         # The reference pairs Tiger1's results with the first true boxes, though they start at frame 6.
-        pairs = zip(read_boxes(real / "predictions/otb" / tracker / path.name), read_boxes(path), strict=False)
-        rows = [score_frame(index, Region(ours), Region(true)) for index, (ours, true) in enumerate(pairs)]
-        targets.append(score_target(np.array(rows, ROW), len(rows), Rules()))
-    [row], ours = expected(real, "otb2013.csv", tracker=tracker), average(targets).values
+        files = real / "predictions/otb" / tracker / path.name, path
+        ours, true = (list(map(Region, read_box_file(file).in_order().values())) for file in files)
+        targets.append((ours, true[: len(ours)]))
+    [row], ours = expected(real, "otb2013.csv", tracker=tracker), scoreboard(targets).summary
     assert ours["box_auc"] == pytest.approx(float(row["success_auc"]), abs=1e-9)
     assert ours["precision"] == pytest.approx(float(row["precision_20px"]), abs=1e-9)
 
@@ -61,6 +55,6 @@ def test_the_product_aligns_tiger1_rightly(real, tmp_path):
         sequence, _, number = path.stem.partition("-")
         (tmp_path / "otb" / sequence).mkdir(parents=True, exist_ok=True)
         shutil.copyfile(path, tmp_path / "otb" / sequence / f"groundtruth_rect{number and '.'}{number}.txt")
-    result = scored(load_dataset("otb", tmp_path / "otb", "2013"), real / "predictions/otb/MEEM", tmp_path / "out")
-    assert result.complete
-    assert round(result.targets["Tiger1"].values["box_auc"], 3) == 0.642
+    results = score(real / "predictions/otb/MEEM", "otb", tmp_path / "otb", "2013", jobs=0)
+    assert results.runs[0].complete
+    assert round(results.targets.loc["MEEM", "Tiger1"]["box_auc"], 3) == 0.642

@@ -12,11 +12,11 @@ from figtrack.trackers.amct.chain import absorption_times
 from figtrack.trackers.amct.flow import FlowSource, carried_box, temporal_edges
 from figtrack.trackers.amct.graph import divide, touching, within_two_hops
 from figtrack.trackers.amct.slic import slic
-from figtrack.trackers.colour import to_lab
+from figtrack.trackers.common.colour import to_lab
+from figtrack.trackers.common.parts import connected_parts
+from figtrack.trackers.common.pooling import region_means
+from figtrack.trackers.common.window import Window
 from figtrack.trackers.conformance import synthetic_clip
-from figtrack.trackers.parts import connected_parts
-from figtrack.trackers.pooling import region_means
-from figtrack.trackers.window import Window
 
 
 def random_chain(count, absorbing):

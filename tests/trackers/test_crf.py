@@ -11,12 +11,12 @@ from figtrack import Region, create_tracker
 from figtrack.core.region import tight_box
 from figtrack.datasets.synthetic import Scene
 from figtrack.metrics.overlap import mask_iou
+from figtrack.trackers.common.cuts import CutDetector
 from figtrack.trackers.crf.contours import straight_contours
 from figtrack.trackers.crf.inference import marginals, scale_message
 from figtrack.trackers.crf.mesh import rasterise, triangulate
 from figtrack.trackers.crf.pb import boundary_probability
 from figtrack.trackers.crf.transport import candidate_costs, carried, transport
-from figtrack.trackers.cuts import CutDetector
 
 TREE = [(0, 1), (1, 2), (1, 3), (3, 4), (3, 5), (5, 6), (0, 7), (7, 8), (7, 9)]
 

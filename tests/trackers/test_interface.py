@@ -7,9 +7,8 @@ import pytest
 from figtrack import Box, InputError, Region, Tracker, TrackerError, check_tracker, create_tracker, load_dataset
 from figtrack.metrics.overlap import box_iou, mask_iou
 from figtrack.trackers import registry
-from figtrack.trackers.guard import Guarded
 from figtrack.trackers.static import Static
-from support import CHECKOUT, SHAPE, picture, square
+from support import CHECKOUT, SHAPE, followed, picture, square
 
 CLASSICAL = ["amct", "amct-nr", "amct-na", "crf", "meanshift", "csrt"]
 DENSE = pytest.param("amct+densecrf", marks=pytest.mark.needs("pydensecrf"))
@@ -26,9 +25,9 @@ def test_conformance(name):
 
 @pytest.mark.parametrize(("name", "least"), [("amct", 0.75), ("crf", 0.75), ("meanshift", 0.35)])
 def test_the_demo_is_tracked(name, least):
-    target, tracker = load_dataset("demo")["walk"], create_tracker(name)
-    guarded = Guarded(tracker, target.prompt())
-    assert np.mean([mask_iou(guarded.step(f).mask, target.truth[i].mask) for i, f in enumerate(target.frames)]) > least
+    target = load_dataset("demo")["walk"]
+    regions = followed(lambda: create_tracker(name), target.frames, target.prompt())
+    assert np.mean([mask_iou(region.mask, target.truth[i].mask) for i, region in enumerate(regions)]) > least
 
 
 def test_standing_still_fails_on_the_demo():
@@ -41,8 +40,7 @@ def test_standing_still_fails_on_the_demo():
 def test_blank_and_noisy_frames_of_any_shape(name, shape):
     blank, noise = np.zeros((*shape, 3), np.uint8), np.random.default_rng(0).integers(0, 256, (*shape, 3), np.uint8)
     for frames in ([blank, blank, noise], [noise, blank, noise[::-1]]):
-        tracker = Guarded(create_tracker(name), Region(Box(-2, 0, 7, 2)))
-        first, *later = (tracker.step(frame) for frame in frames)
+        first, *later = followed(lambda: create_tracker(name), frames, Region(Box(-2, 0, 7, 2)))
         assert first.mask.any() or name == "meanshift"
         assert all(region.mask.shape == shape for region in later)
 
@@ -137,7 +135,7 @@ def test_what_a_tracker_returns_is_checked(result, message):
             return result
 
     with pytest.raises(TrackerError, match=message):
-        Guarded(Wrong(), Region(Box(0, 0, 4, 4))).step(picture(square(4)))
+        followed(Wrong, [picture(square(4))], Region(Box(0, 0, 4, 4)))
 
 
 def test_conformance_catches_randomness_and_leftover_state():

@@ -51,3 +51,24 @@ def test_a_folder_without_weights_is_named(name, key, tmp_path):
     frame, truth = Scene().render(0)
     with pytest.raises(InputError, match="Cannot load the checkpoint"):
         create_tracker(name, **{key: str(tmp_path)}).start(frame, Region.from_mask(truth))
+
+
+def test_objects_share_each_frames_encoding_and_get_the_masks_that_they_would_alone(monkeypatch):
+    from figtrack.trackers.sam2 import tracker as module
+    from figtrack.trackers.sam2.stream import CHECKPOINT, load_sam2
+
+    model, encoded = load_sam2(CHECKPOINT, "float32", 128), []
+    encode = model.get_image_features
+    monkeypatch.setattr(module, "load_sam2", lambda *_: model)
+    monkeypatch.setattr(model, "get_image_features", lambda *a, **k: encoded.append(1) or encode(*a, **k))
+    frames, truths = zip(*Scene(length=4), strict=True)
+    starts = {1: (0, Region(tight_box(truths[0]))), 2: (1, Region.from_mask(np.roll(truths[1], 120, axis=1)))}
+
+    joint = create_tracker("sam2")
+    steps = [joint.step(f, {key: r for key, (at, r) in starts.items() if at == i}) for i, f in enumerate(frames)]
+    assert len(encoded) == len(frames)
+    alone = create_tracker("sam2")
+    for key, (start, region) in starts.items():
+        alone.start(frames[start], region)
+        last = [alone.update(frame) for frame in frames[start + 1 :]][-1]
+        assert np.array_equal(last.soft, steps[-1][key].soft)

@@ -4,7 +4,7 @@ import numpy as np
 
 from figtrack.core.arrays import Array
 from figtrack.trackers.amct.graph import Superpixels
-from figtrack.trackers.colour import colour_bins, normalised
+from figtrack.trackers.common.colour import colour_bins, normalised
 
 BINS = 6
 

@@ -13,8 +13,8 @@ from transformers import MODEL_FOR_BACKBONE_MAPPING, AutoConfig
 from figtrack.core.arrays import Array, Frame
 from figtrack.core.errors import InputError
 from figtrack.trackers.amct.graph import Superpixels
-from figtrack.trackers.network import Precision, from_checkpoint, load_network, to_input
-from figtrack.trackers.stages import stage
+from figtrack.trackers.common.network import Precision, from_checkpoint, load_network, to_input
+from figtrack.trackers.common.stages import stage
 
 STAGES = (1, 2, 3)  # strides 4, 8 and 16; the last stage is too coarse to help
 STRIDE = 16

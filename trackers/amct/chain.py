@@ -6,7 +6,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from figtrack.core.arrays import Array
-from figtrack.trackers.stages import stage
+from figtrack.trackers.common.stages import stage
 
 LEAK = 1e-9  # a chance of absorption everywhere, so that a part cut off from the background has a finite time
 

@@ -13,9 +13,9 @@ from figtrack.trackers.amct.parameters import AmctParameters
 from figtrack.trackers.amct.tracker import Amct
 from figtrack.trackers.amct.weights import colour_scores, edge_weights
 from figtrack.trackers.base import parameter
-from figtrack.trackers.network import Precision
-from figtrack.trackers.parts import connected_parts
-from figtrack.trackers.stages import stage
+from figtrack.trackers.common.network import Precision
+from figtrack.trackers.common.parts import connected_parts
+from figtrack.trackers.common.stages import stage
 
 COLOUR_UNITS = (40, 25, 25)  # of L, a and b, in a feature
 COLOUR_SHARE = 0.5  # of the length that each stage of the network has there

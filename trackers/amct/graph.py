@@ -8,10 +8,10 @@ from figtrack.core.arrays import Array, Frame
 from figtrack.core.compiled import compiled
 from figtrack.core.region import Region
 from figtrack.trackers.amct.slic import slic
-from figtrack.trackers.colour import to_lab
-from figtrack.trackers.pooling import pooled, region_means
-from figtrack.trackers.stages import stage
-from figtrack.trackers.window import Window
+from figtrack.trackers.common.colour import to_lab
+from figtrack.trackers.common.pooling import pooled, region_means
+from figtrack.trackers.common.stages import stage
+from figtrack.trackers.common.window import Window
 
 LEAST_AREA = 9  # working pixels in a superpixel
 SLIC_ITERATIONS = 3

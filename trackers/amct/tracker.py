@@ -11,11 +11,12 @@ from figtrack.trackers.amct.graph import Labelled, Superpixels, divide
 from figtrack.trackers.amct.parameters import AmctParameters
 from figtrack.trackers.amct.weights import colour_distances, colour_scores, edge_weights
 from figtrack.trackers.base import Tracker, visible_box
-from figtrack.trackers.colour import likeness
-from figtrack.trackers.parts import connected_parts
-from figtrack.trackers.stages import stage
-from figtrack.trackers.threads import one_blas_thread
-from figtrack.trackers.window import Window, followed, with_margin
+from figtrack.trackers.common.colour import likeness
+from figtrack.trackers.common.parts import connected_parts
+from figtrack.trackers.common.stages import stage
+from figtrack.trackers.common.threads import one_blas_thread
+from figtrack.trackers.common.window import Window, followed, with_margin
+from figtrack.trackers.pictures import attach, outlined
 
 LEAST_SIZE = 20  # pixels: a smaller target gets the margin of one this size
 
@@ -57,14 +58,18 @@ class Amct(Tracker):
     def _divide(self, frame: Frame, box: Box, margin: float) -> Superpixels:
         p = self.parameters
         window = Window.over(with_margin(box, margin, LEAST_SIZE), frame.shape, p.pixels)
-        return divide(frame, window, p.superpixels, p.compactness)
+        superpixels = divide(frame, window, p.superpixels, p.compactness)
+        attach("superpixels", lambda: outlined(superpixels.rgb, superpixels.labels, window.box), window.box)
+        return superpixels
 
     def _segment_box(self, superpixels: Superpixels, inside: Array) -> Array:
         """Section 5.3: the figure is where a walk stays longest before it is absorbed outside the box."""
         p, edges = self.parameters, superpixels.two_hops
         weights = edge_weights(colour_distances(superpixels.colour, edges), p.colour_sigma)
         times = absorption_times(edges, weights, ~inside, inside, p.first_absorbing)
-        return long_lived(np.minimum(times * inside, p.first_longest_time), p.first_threshold)
+        times = np.minimum(times * inside, p.first_longest_time)
+        attach("absorption times", lambda: times[superpixels.labels], superpixels.window.box)
+        return long_lived(times, p.first_threshold)
 
     def _segment(self, current: Superpixels, links: Array) -> Array:
         """Section 5.1, on a graph whose vertices are the previous frame's superpixels and then this one's."""
@@ -76,6 +81,7 @@ class Amct(Tracker):
         weights[len(weights) - links.shape[1] :] *= p.temporal_weight
         times = absorption_times(edges, weights, background, counted | (not p.modified_time), p.absorbing)
         times = np.minimum(times[known:], p.longest_time)
+        attach("absorption times", lambda: times[current.labels], current.window.box)
         figure = long_lived(times, p.threshold)
         return self._choose_part(current, figure, times) if p.appearance else figure
 

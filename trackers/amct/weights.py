@@ -6,7 +6,7 @@ from figtrack.core.arrays import Array
 from figtrack.trackers.amct import svr
 from figtrack.trackers.amct.graph import Labelled, Superpixels
 from figtrack.trackers.amct.parameters import AmctParameters
-from figtrack.trackers.stages import stage
+from figtrack.trackers.common.stages import stage
 
 LEAST_WEIGHT = 1e-5  # keeps the graph connected
 MERGE_CELL = 0.25  # of γ: samples this close act as one

@@ -5,8 +5,8 @@ import numpy as np
 
 from figtrack.core.arrays import Array
 from figtrack.core.compiled import compiled
+from figtrack.trackers.common.stages import stage
 from figtrack.trackers.crf.pb import NORMALS
-from figtrack.trackers.stages import stage
 
 LEAST_LENGTH = 4  # working pixels
 STRAIGHTNESS = 1.0  # working pixels between a contour and its pieces

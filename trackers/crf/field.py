@@ -6,12 +6,12 @@ import numpy as np
 from scipy.special import logit
 
 from figtrack.core.arrays import Array
+from figtrack.trackers.common.parts import connected_parts
+from figtrack.trackers.common.stages import stage
 from figtrack.trackers.crf.inference import marginals
 from figtrack.trackers.crf.mesh import Mesh
 from figtrack.trackers.crf.models import Appearance, Scale
 from figtrack.trackers.crf.parameters import CrfParameters
-from figtrack.trackers.parts import connected_parts
-from figtrack.trackers.stages import stage
 
 FIGURE_UNITS = 1000  # the figure's size S in the units of the energy, so that one set of weights serves any size
 

@@ -9,10 +9,10 @@ import pythoncdt as cdt
 
 from figtrack.core.arrays import Array, Frame, Shape
 from figtrack.core.compiled import compiled
-from figtrack.trackers.colour import to_lab
-from figtrack.trackers.pooling import region_means
-from figtrack.trackers.stages import stage
-from figtrack.trackers.window import Window
+from figtrack.trackers.common.colour import to_lab
+from figtrack.trackers.common.pooling import region_means
+from figtrack.trackers.common.stages import stage
+from figtrack.trackers.common.window import Window
 
 SPACING = 12  # working pixels between the vertices that are added where there is no contour
 
@@ -32,6 +32,7 @@ class Mesh:
     side_pb: Array  # (N, 3)
     pixel_count: Array
     middle_pixel: tuple[Array, Array]
+    pb: Array  # each working pixel's probability of a boundary
 
     def mean(self, values: Array) -> Array:
         """Each triangle's mean of a working-size map. A sliver between pixels takes the value at its centre."""
@@ -80,7 +81,7 @@ def build_mesh(window: Window, rgb: Frame, cells: Array, pb: Array, contours: li
     area = np.abs(across[:, 0] * down[:, 1] - across[:, 1] * down[:, 0]) / 2
     length, side_pb = np.hypot(across, down), _pb_along_sides(corners, neighbours, pb)
     centre = window.to_frame(middle)
-    return Mesh(window, cells, labels, area, centre, colour, neighbours, length, side_pb, pixel_count, middle_pixel)
+    return Mesh(window, cells, labels, area, centre, colour, neighbours, length, side_pb, pixel_count, middle_pixel, pb)
 
 
 @compiled

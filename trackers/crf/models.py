@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 
 from figtrack.core.arrays import Array, Frame
-from figtrack.trackers.colour import colour_bins, histogram
+from figtrack.trackers.common.colour import colour_bins, histogram
+from figtrack.trackers.common.stages import stage
 from figtrack.trackers.crf.mesh import Mesh
-from figtrack.trackers.stages import stage
 
 BINS = 16  # per channel
 UNSEEN = 5e-5  # the likelihood of a cell that a histogram has never met

@@ -5,7 +5,7 @@ import numpy as np
 
 from figtrack.core.arrays import Array, Frame
 from figtrack.core.compiled import compiled
-from figtrack.trackers.stages import stage
+from figtrack.trackers.common.stages import stage
 
 RADIUS = 3  # of the disc, in working pixels
 NORMALS = np.array([(1, 0), (1, 1), (0, 1), (-1, 1)])  # (x, y) across a boundary, for each orientation

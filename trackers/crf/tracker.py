@@ -8,6 +8,9 @@ import numpy as np
 from figtrack.core.arrays import Array, Frame
 from figtrack.core.region import Box, Region
 from figtrack.trackers.base import Tracker, visible_box
+from figtrack.trackers.common.cuts import CutDetector
+from figtrack.trackers.common.stages import stage
+from figtrack.trackers.common.window import Window, with_margin
 from figtrack.trackers.crf.contours import straight_contours
 from figtrack.trackers.crf.field import segment
 from figtrack.trackers.crf.mesh import Mesh, build_mesh
@@ -15,9 +18,7 @@ from figtrack.trackers.crf.models import Appearance, Scale, blend, centre_of, hi
 from figtrack.trackers.crf.parameters import CrfParameters
 from figtrack.trackers.crf.pb import boundary_probability
 from figtrack.trackers.crf.transport import candidate_costs, carried, transport
-from figtrack.trackers.cuts import CutDetector
-from figtrack.trackers.stages import stage
-from figtrack.trackers.window import Window, with_margin
+from figtrack.trackers.pictures import attach, outlined
 
 LEAST_SIZE = 0.15  # of the frame's shorter side: a small figure can move many times its own size
 LEAST_VISIBLE = 0.1  # of S: a smaller figure is hidden
@@ -42,6 +43,13 @@ class Segmentation:
     def region(self) -> Region:
         return self.mesh.window.paste(self.figure.astype(np.float32)[self.mesh.labels], keep_soft=True)
 
+    def attach_pictures(self, frame: Frame) -> None:
+        """Show the steps of the paper's Figure 2."""
+        mesh, box = self.mesh, self.mesh.window.box
+        attach("Pb", mesh.pb, box)
+        attach("triangles", lambda: outlined(mesh.window.crop(frame), mesh.labels, box), box)
+        attach("soft mask", lambda: self.figure[mesh.labels], box)
+
 
 class Crf(Tracker):
     """Figure/ground segmentation of triangles in a conditional random field (Ren and Malik, 2007)."""
@@ -61,6 +69,7 @@ class Crf(Tracker):
                 first, region = Segmentation.of(mesh, covered), Region.from_mask(target.to_mask(frame.shape))
         else:
             first, region = Segmentation.of(mesh, covered), target
+        first.attach_pictures(frame)
         self._previous, self._scale = first, first.scale
         self._appearance = self._first_appearance = first.appearance
         self._usual = first.appearance.recognises(first.appearance)
@@ -76,6 +85,7 @@ class Crf(Tracker):
                 elsewhere = self._search(frame, new_scene=False)
                 found = found if self._in_doubt(elsewhere, strictness=2) else elsewhere
         self._learn(found)
+        found.attach_pictures(frame)
         region = found.region()
         self._previous, self._box = found, region.box or self._box
         return region

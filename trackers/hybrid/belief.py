@@ -9,7 +9,7 @@ import numpy as np
 
 from figtrack.core.arrays import Array
 from figtrack.core.region import Box, Region
-from figtrack.trackers.window import Window
+from figtrack.trackers.common.window import Window
 
 CERTAIN = 6.0  # the largest logit kept, so that evidence can still move an edge
 LEAST_MARGIN = 6  # pixels

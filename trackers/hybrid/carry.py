@@ -7,12 +7,12 @@ import numpy as np
 
 from figtrack.core.arrays import Array, Frame
 from figtrack.core.region import Box
-from figtrack.trackers.colour import colour_bins, histogram
-from figtrack.trackers.flow import flow_window, optical_flow
+from figtrack.trackers.common.colour import colour_bins, histogram
+from figtrack.trackers.common.flow import flow_window, optical_flow
+from figtrack.trackers.common.stages import stage
+from figtrack.trackers.common.window import Window
 from figtrack.trackers.hybrid.belief import CERTAIN, Belief, surroundings
 from figtrack.trackers.hybrid.parameters import HybridParameters
-from figtrack.trackers.stages import stage
-from figtrack.trackers.window import Window
 
 MARGIN = 0.12  # as a share of the target's size
 BINS = 16

@@ -7,12 +7,12 @@ import numpy as np
 
 from figtrack.core.arrays import Array, Frame, Shape
 from figtrack.core.region import Box, Region
-from figtrack.trackers.colour import colour_bins, histogram, likeness
+from figtrack.trackers.common.colour import colour_bins, histogram, likeness
+from figtrack.trackers.common.window import Window
 from figtrack.trackers.hybrid.belief import CERTAIN, Belief, surroundings
 from figtrack.trackers.hybrid.network import load_small
 from figtrack.trackers.hybrid.parameters import HybridParameters
 from figtrack.trackers.sam2.stream import Stream
-from figtrack.trackers.window import Window
 
 BINS = 6
 FIRST_BIAS = 0.5  # added to the first logits: a part left out there is never followed

@@ -9,7 +9,7 @@ from transformers import AttentionInterface
 from transformers.models.sam2.modeling_sam2 import do_pool
 
 from figtrack.core.memory import keep_freed_blocks
-from figtrack.trackers.network import Precision
+from figtrack.trackers.common.network import Precision
 from figtrack.trackers.sam2.stream import load_sam2
 
 LAST_STRIDE = 32  # input pixels per token in the encoder's last stage

@@ -5,12 +5,12 @@ import math
 from figtrack.core.arrays import Frame
 from figtrack.core.region import Region
 from figtrack.trackers.base import Tracker, visible_box
-from figtrack.trackers.cuts import CutDetector
+from figtrack.trackers.common.cuts import CutDetector
+from figtrack.trackers.common.window import Window, followed, with_margin
 from figtrack.trackers.hybrid.belief import Belief
 from figtrack.trackers.hybrid.carry import Carrier
 from figtrack.trackers.hybrid.keyframes import KeyFrames, segment_box
 from figtrack.trackers.hybrid.parameters import HybridParameters
-from figtrack.trackers.window import Window, followed, with_margin
 
 USUAL_DISAGREEMENT = 0.06  # the mean on DAVIS train
 LOST_MARGIN = 0.5  # around the last place, as a share of the target's size

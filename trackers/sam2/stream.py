@@ -8,9 +8,9 @@ from transformers import Sam2VideoConfig, Sam2VideoInferenceSession, Sam2VideoMo
 
 from figtrack.core.arrays import Array, Frame
 from figtrack.core.region import Box
-from figtrack.trackers.network import Precision, from_checkpoint, load_network, to_input
+from figtrack.trackers.common.network import Precision, from_checkpoint, load_network, to_input
+from figtrack.trackers.common.stages import stage
 from figtrack.trackers.sam2 import attention
-from figtrack.trackers.stages import stage
 
 CHECKPOINT = "facebook/sam2.1-hiera-tiny"
 BOX_CORNERS = (2, 3)  # the point labels of a box's top left and bottom right
@@ -33,8 +33,11 @@ def load_sam2(checkpoint: str, precision: Precision, size: int | None = None) ->
 class Stream:
     """Each call returns the object's logits on a square grid over the image: the object is where they are positive."""
 
-    def __init__(self, model: Any, recent: int | None = None) -> None:
-        """`recent` limits the images remembered beside the prompted one."""
+    def __init__(self, model: Any, recent: int | None = None, beside: "Stream | None" = None, index: int = 0) -> None:
+        """`recent` limits the images remembered beside the prompted one.
+
+        A stream `beside` another sees the same images from this `index` on, and each is encoded once for both.
+        """
         self._model = model
         self._recent = model.config.max_object_pointers_in_encoder if recent is None else recent
         self._session = Sam2VideoInferenceSession(
@@ -44,7 +47,9 @@ class Stream:
             dtype=model.dtype,
         )
         self._object = self._session.obj_id_to_idx(0)
-        self._index = 0
+        self._index = index
+        if beside is not None:
+            self._session.cache = beside._session.cache
 
     def prompt(self, image: Frame, target: Box | Array) -> Array:
         """Name the object in the first image, by a box in its pixels or by a mask over it."""

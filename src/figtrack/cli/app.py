@@ -2,7 +2,7 @@
 
 import typer
 
-from figtrack.cli import data, evaluation, experiments, tools
+from figtrack.cli import data, evaluation, experiments, stored, tools
 
 
 def _group(description: str) -> typer.Typer:
@@ -19,7 +19,8 @@ def _group(description: str) -> typer.Typer:
 app = _group("A benchmark harness for tracking-by-segmentation.")
 app.command("eval")(evaluation.evaluate)
 app.command()(evaluation.score)
-app.command()(evaluation.report)
+app.command()(stored.report)
+app.command()(stored.export)
 app.command()(tools.track)
 app.command()(experiments.tables)
 app.command()(experiments.regress)

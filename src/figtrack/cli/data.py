@@ -1,5 +1,6 @@
 """data check and data download."""
 
+from contextlib import suppress
 from typing import Annotated
 
 from typer import Argument, Option
@@ -23,11 +24,14 @@ def check(
     split: o.Split = None,
     sequences: o.Sequences = None,
 ) -> None:
-    """Read every file of a dataset, and list all its problems."""
-    from figtrack.datasets.check import all_problems
+    """Read every file of a dataset, say what was understood, and list all its problems."""
+    from figtrack.datasets.check import all_problems, understanding
 
     data = o.dataset_spec(_either(name, dataset), root, split, sequences).scan()
-    for note in (note for clip in data.clips for note in clip.notes):
+    for clip in data.clips:
+        with suppress(InputError):  # it is among the problems
+            print(understanding(clip))
+    for note in (*data.left_out, *(note for clip in data.clips for note in clip.notes)):
         print(f"Note: {note}")
     raise_all(all_problems(data))
     frames = sum(len(clip.frames) for clip in data.clips)

@@ -1,13 +1,12 @@
 """tables, regress and tune."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Exit, Option
 
 from figtrack.cli import options as o
-from figtrack.core.errors import InputError, TrackerError
+from figtrack.core.errors import InputError, TrackerError, log
 
 
 def tables(
@@ -20,15 +19,16 @@ def tables(
     scheduler: o.Scheduler = None,
 ) -> None:
     """Regenerate the AMCT paper's Tables 1-3 and Figures 6 and 7."""
-    from figtrack.experiments.reporting.summary import failure_report
-    from figtrack.experiments.tables.formats import markdown
-    from figtrack.experiments.tables.regenerate import regenerate
+    from figtrack.experiments.paper.formats import markdown
+    from figtrack.experiments.paper.regenerate import regenerate
+    from figtrack.experiments.report.terminal import failure_report
+    from figtrack.experiments.run.options import Options
 
     built, ran = regenerate(
-        experiments or [], results, o.run_options(out or results / "runs", jobs, timeout, scheduler), run
+        experiments or [], results, Options(out or results / "runs", jobs, timeout=timeout, scheduler=scheduler), run
     )
-    print(*map(markdown, built), sep="\n")
-    print(f"Tables and figures are in {results}", file=sys.stderr)
+    o.emit("\n".join(map(markdown, built)))
+    log.info(f"Tables and figures are in {results}")
     if failures := failure_report(ran):
         raise TrackerError(failures)
 
@@ -53,7 +53,7 @@ def regress(
     from dataclasses import replace
 
     from figtrack.experiments.regress import DEFAULT_TOLERANCE, Baseline, changes, is_worse, run_afresh
-    from figtrack.experiments.running.workers import all_cores
+    from figtrack.experiments.run.options import Options
     from figtrack.experiments.spec import Experiment
 
     path = baseline or Path("results/baselines", f"{dataset or 'demo'}.json")
@@ -68,7 +68,7 @@ def regress(
     specs = o.tracker_specs(trackers, settings, old.specs if old else ())
     if tolerance is None:
         tolerance = old.tolerance if old else DEFAULT_TOLERANCE
-    results = run_afresh(Experiment(specs, [data], [init or "box"]), jobs or all_cores(), timeout)
+    results = run_afresh(Experiment(specs, [data], [init or "box"]), Options(jobs=jobs, timeout=timeout))
     if update or old is None:
         new = Baseline.of(specs, results, tolerance)
         (new.over(old) if old and (trackers or sequences) else new).write(path)
@@ -77,7 +77,7 @@ def regress(
     compared = changes(old, results)
     worse = [change for change in compared if is_worse(change, tolerance)]
     print(*(f"Worse: {change}\n" for change in worse), sep="", end="")
-    print(f"{results[0].heading}: {len(worse)} of {len(compared)} scores fell by over {100 * tolerance:g} points.")
+    print(f"{results.heading}: {len(worse)} of {len(compared)} scores fell by over {100 * tolerance:g} points.")
     if worse:
         raise Exit(1)
 
@@ -91,7 +91,9 @@ def tune(
     import yaml
 
     from figtrack.experiments.config import read_experiment
-    from figtrack.experiments.running.workers import all_cores
+    from figtrack.experiments.run.options import Options
     from figtrack.experiments.tune import tune as fit
 
-    print(yaml.safe_dump(fit(read_experiment(experiment), jobs or all_cores(), timeout), sort_keys=False), end="")
+    print(
+        yaml.safe_dump(fit(read_experiment(experiment), Options(jobs=jobs, timeout=timeout)), sort_keys=False), end=""
+    )

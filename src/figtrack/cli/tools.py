@@ -1,7 +1,5 @@
 """track, list and bench."""
 
-import math
-import re
 import sys
 from collections.abc import Callable
 from contextlib import redirect_stdout
@@ -13,46 +11,49 @@ from typer import Argument, Option
 from figtrack.cli import options as o
 from figtrack.core.errors import InputError, unknown_name
 
-BENCH_PARTS = ("trackers", "sizes", "long", "harness", "scale", "scorer")
+BENCH_PARTS = ("trackers", "sizes", "long", "harness", "scale", "scorer", "vot", "lasot")
 
 
 def track(
     video: Annotated[Path, Argument(help="A video file, or a folder of frames.")],
-    out: Annotated[Path, Option(metavar="DIR", help="For masks/, boxes.txt and overlay.webm.")],
-    box: Annotated[
-        str | None, Option(metavar="X,Y,W,H", help="The target in the first frame, in pixels from 0.")
+    boxes: Annotated[
+        list[str] | None, Option("--box", metavar="X,Y,W,H", help="A target, in pixels from 0. Can be repeated.")
     ] = None,
-    mask: Annotated[Path | None, Option(metavar="FILE", help="The target's mask in the first frame.")] = None,
-    tracker: Annotated[str, Option(metavar="NAME", help="A name, or file.py:Class.")] = "amct",
+    masks: Annotated[
+        list[Path] | None, Option("--mask", metavar="FILE", help="The targets as a mask, with a colour for each.")
+    ] = None,
+    start: Annotated[int, Option(metavar="N", help="The frame in which the targets are marked, from 0.")] = 0,
+    end: Annotated[int | None, Option(metavar="N", help="The last frame; before --start, it runs backward.")] = None,
+    corrections: Annotated[
+        list[str] | None,
+        Option("--correct", metavar="FRAME:ID:X,Y,W,H|FILE", help="Correct or add a target later. Can be repeated."),
+    ] = None,
+    tracker: Annotated[str, Option(metavar="NAME", help="A name, file.py:Class or trackers.ini:NAME.")] = "amct",
     settings: o.Settings = None,
-    soft: Annotated[bool, Option("--soft", help="Also write soft/: probabilities, if the tracker has them.")] = False,
+    out: Annotated[Path, Option(metavar="DIR", help="For the masks, the boxes and overlay.webm.")] = Path("tracked"),
+    soft: Annotated[bool, Option("--soft", help="Also write soft/: probabilities as grey levels.")] = False,
+    cutouts: Annotated[bool, Option("--cutouts", help="Also write cutouts/: each target as an RGBA picture.")] = False,
+    coco: Annotated[bool, Option("--coco", help="Also write coco.json, with run-length masks.")] = False,
 ) -> None:
-    """Follow a target through your own video."""
-    from figtrack.core.region import Box
+    """Follow targets through your own video. Without one, save a frame with pixel axes."""
     from figtrack.core.video import open_frames
     from figtrack.experiments.spec import TrackerSpec
-    from figtrack.experiments.track_video import first_region, track_video
+    from figtrack.experiments.video.prompts import ask_for_target, frame_span, marked_episode
+    from figtrack.experiments.video.tracking import Wanted, track_video
 
-    if (box is None) == (mask is None):
-        raise InputError("Mark the target with either --box X,Y,W,H or --mask FILE.")
-    prompt = mask or Box(*_four_numbers(box or ""))
+    if (boxes and masks) or len(masks or ()) > 1:
+        raise InputError(
+            "Give either --box for each target or one --mask for all. --correct adds a target of any kind."
+        )
     [spec] = o.tracker_specs(None, settings, [TrackerSpec(tracker)])
     frames = open_frames(video)
+    span = frame_span(frames, start, end)
+    if not (boxes or masks):
+        raise ask_for_target(frames, video, start, out)
+    episode = marked_episode(frames, span, boxes or (), masks[0] if masks else None, corrections or ())
     with redirect_stdout(sys.stderr):
-        track_video(frames, video.name, first_region(frames, prompt), spec, out, soft)
-    print(f"Tracked {len(frames)} frames into {out}")
-
-
-def _four_numbers(text: str) -> list[float]:
-    try:
-        numbers = [float(word) for word in re.findall(r"[^\s,;()\[\]]+", text)]
-    except ValueError:
-        numbers = []
-    if len(numbers) != 4 or not all(map(math.isfinite, numbers)) or min(numbers[2:]) < 1:
-        raise InputError(
-            f"--box {text}: give four numbers X,Y,W,H, in pixels, with a width and a height of at least 1."
-        )
-    return numbers
+        track_video(frames, video.name, episode, spec, Wanted(out, soft, cutouts, coco))
+    print(f"Tracked {len(span)} frames into {out}")
 
 
 def list_all(tracker: Annotated[str | None, Argument(help="Describe this tracker's parameters.")] = None) -> None:
@@ -76,13 +77,15 @@ def bench(
     ] = None,
     threads: Annotated[int, Option(min=1, metavar="N", help="Threads for each timed tracker.")] = 1,
     vos_python: Annotated[Path | None, Option(metavar="FILE", help="A Python that has vos-benchmark.")] = None,
+    vot_python: Annotated[Path | None, Option(metavar="FILE", help="A Python that has vot-toolkit 0.7.1.")] = None,
+    got10k_python: Annotated[Path | None, Option(metavar="FILE", help="A Python that has got10k.")] = None,
 ) -> None:
     """Measure speed and memory, on DAVIS if it is on disk and else on the demo clips."""
     from figtrack.datasets.registry import layout_of, root_of
-    from figtrack.experiments.bench import commands
+    from figtrack.experiments.bench import commands, toolkits
     from figtrack.experiments.bench.scale import at_scale
     from figtrack.experiments.bench.trackers import across_sizes, long_clips, side_by_side
-    from figtrack.experiments.running.machine import processor
+    from figtrack.experiments.run.machine import processor
     from figtrack.experiments.spec import TrackerSpec, distinct
 
     for part in set(o.listed(only)) - set(BENCH_PARTS):
@@ -98,6 +101,10 @@ def bench(
         "harness": lambda: commands.harness(data),
         "scale": at_scale,
         "scorer": lambda: commands.scorer(data, vos_python) if vos_python else "The scorer's part needs --vos-python.",
+        "vot": lambda: toolkits.multi_start(vot_python) if vot_python else "The part vot needs --vot-python.",
+        "lasot": lambda: (
+            toolkits.long_boxes(got10k_python) if got10k_python else "The part lasot needs --got10k-python."
+        ),
     }
     print(processor())
     for part in o.listed(only):

@@ -1,0 +1,1 @@
+"""What is made from the score table: text, plots, exports and the HTML page."""

@@ -1,1 +1,0 @@
-"""From scored runs to what people read."""

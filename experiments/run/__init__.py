@@ -1,0 +1,1 @@
+"""Tracking: from a plan of episodes, through workers, to stored records."""

@@ -1,1 +1,0 @@
-"""From an experiment to stored, scored runs."""

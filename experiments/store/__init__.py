@@ -1,0 +1,1 @@
+"""What is kept on disk about a run, where it lies, and whether it is still current."""

@@ -1,0 +1,1 @@
+"""Following targets through the user's own video: `figtrack track`."""
