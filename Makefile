@@ -34,14 +34,11 @@ bench: $(INSTALLED) $(RIVALS:%=$(VENV)/rivals/%/.installed)
 test: $(INSTALLED) $(DEVELOPING)
 	$(BIN)/pytest --numprocesses auto --dist worksteal $(ARGS)
 
-# mypy and the import checker do not follow the package mapping, so they get a tree laid out as installed.
 lint: $(DEVELOPING)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	rm -rf build/lint && mkdir -p build/lint/figtrack
-	cp -pR src/figtrack/* core datasets experiments metrics trackers build/lint/figtrack
-	cd build/lint && $(abspath $(BIN))/mypy --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache figtrack
-	cd build/lint && $(abspath $(BIN))/lint-imports --no-cache ../../pyproject.toml
+	$(BIN)/mypy --package figtrack
+	$(BIN)/lint-imports --no-cache
 
 install: $(INSTALLED)
 

@@ -119,11 +119,9 @@ def _named_columns(text: TextRows, header: Header) -> BoxFile:
 
 
 def _plain_rows(text: TextRows) -> BoxFile:
-    rows, cause = text.words(), f"is not a box. {FORMS}"
-    widths = np.fromiter(map(len, rows), int)
-    if (odd := np.flatnonzero((widths != 4) & (widths != 8))).size:
-        raise text.refusal(text.body[odd[0]], cause)
-    values, starts, is_polygon = text.numbers(rows, cause), np.cumsum(widths) - widths, widths == 8
+    cause = f"is not a box. {FORMS}"
+    values, widths = text.plain_numbers((4, 8), cause)
+    starts, is_polygon = np.cumsum(widths) - widths, widths == 8
     boxes = as_boxes("x,y,w,h", values[starts[:, None] + np.arange(4)])
     if not is_polygon.any():
         return BoxFile(text.path, boxes, "x,y,w,h")

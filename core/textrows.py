@@ -2,9 +2,9 @@
 
 import csv
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +13,7 @@ from figtrack.core.arrays import Array
 from figtrack.core.errors import InputError
 from figtrack.core.files import read_text
 
-_TO_SPACES = str.maketrans(dict.fromkeys(",;|\"'[]()", " "))
+_TO_SPACES = str.maketrans(dict.fromkeys(",;|\"'[]()\u00a0\u202f\u3000", " "))
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*(e[-+]?\d+)?|\.\d+|nan|inf)", re.IGNORECASE)
 _COMMA_IN_NUMBER = re.compile(r"\d+,\d+")
 _THOUSANDS = re.compile(r"[1-9],\d{3}")
@@ -64,21 +64,27 @@ class TextRows:
         """Make the error for one of the file's lines."""
         return InputError(f"{self.path}, line {self.lines.index(line) + 1}: {line.strip()[:60]!r} {cause}")
 
-    def words(self) -> list[list[str]]:
-        """Split each row at any separator. Beside semicolons or tabs, a comma is a decimal mark."""
+    def plain_numbers(self, widths: Collection[int], cause: str) -> tuple[Array, Array]:
+        """Read rows of nothing but numbers into one flat array, with each row's count, which must be among `widths`.
+
+        Any separator will do. Beside semicolons or tabs, a comma is a decimal mark.
+        """
         text = "\n".join(self.body)
         if separator_of(self.body[0]) in ";\t|" and ", " not in text:
             text = self._with_decimal_points(text)
-        return [line.split() for line in text.translate(_TO_SPACES).split("\n")]
+        text = text.translate(_TO_SPACES)
+        codes = np.frombuffer(f"\n{text}".encode(), np.uint8)
+        word_starts = np.flatnonzero((codes[:-1] <= ord(" ")) & (codes[1:] > ord(" ")))
+        counts = np.diff(np.searchsorted(word_starts, np.flatnonzero(codes == ord("\n"))), append=len(word_starts))
+        if (odd := np.flatnonzero(~np.isin(counts, list(widths)))).size:
+            raise self.refusal(self.body[odd[0]], cause)
+        with suppress(ValueError):
+            if not np.isinf(values := np.loadtxt([text.replace("\n", " ")], comments=None)).any():
+                return values, counts
+        return self.numbers(list(map(str.split, text.split("\n"))), cause), counts  # which names the line at fault
 
     def numbers(self, rows: Sequence[Sequence[str]], cause: str) -> Array:
         """Convert cells, one list for each row of the body, into one flat array. An empty cell gives NaN."""
-        try:
-            values = np.fromiter(map(float, chain.from_iterable(rows)), float)
-            if not np.isinf(values).any():
-                return values
-        except ValueError:
-            pass
         cells = self._with_decimal_points("\n".join(cell or "nan" for row in rows for cell in row)).split("\n")
         owners = (line for line, row in zip(self.body, rows, strict=True) for _ in row)
         for cell, line in zip(cells, owners, strict=True):
@@ -105,11 +111,7 @@ def read_numbers(path: Path, columns: Sequence[str]) -> Array:
     """Read a table that has exactly these columns, whatever stands above it."""
     names = f"the {len(columns)} numbers {' '.join(columns)}"
     text = TextRows.read(path, f"rows of {names}")
-    rows = text.words()
-    for line, row in zip(text.body, rows, strict=True):
-        if len(row) != len(columns):
-            raise text.refusal(line, f"is not {names}.")
-    return text.numbers(rows, f"is not {names}.").reshape(-1, len(columns))
+    return text.plain_numbers([len(columns)], f"is not {names}.")[0].reshape(-1, len(columns))
 
 
 def read_series(path: Path, length: int | None = None) -> Array:

@@ -20,7 +20,9 @@ class Wandering(Tracker):
     def update(self, frame):
         self.index += 1
         x, y, width, height = self.first
-        return Region.empty() if self.index % 7 == 0 else Region(Box(x + 0.75 * self.index, y - 0.5, width + 0.5, height))
+        return (
+            Region.empty() if self.index % 7 == 0 else Region(Box(x + 0.75 * self.index, y - 0.5, width + 0.5, height))
+        )
 
 
 class WanderingMask(Wandering):
@@ -115,7 +117,10 @@ def label_map_split(home, digits=5, step=1, late=4, prompts_only=False):
         for index, labels in enumerate(label_maps(start)):
             save(home / f"JPEGImages/{name}/{names[index]}.jpg", picture(labels > 0))
             if not prompts_only or index in (0, start):
-                save_palette(home / f"Annotations/{name}/{names[index]}.png", labels * (labels == 2 if prompts_only and index else 1))
+                save_palette(
+                    home / f"Annotations/{name}/{names[index]}.png",
+                    labels * (labels == 2 if prompts_only and index else 1),
+                )
         spans = {"1": names[:9], "2": names[start:]}
         objects = {
             label: {"category": f"{name}{label}", "frames": own}

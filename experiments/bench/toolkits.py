@@ -50,8 +50,13 @@ GOT10K_TOOLKIT = """import matplotlib
 matplotlib.use("Agg")
 from got10k.datasets import LaSOT
 from got10k.experiments import ExperimentOTB
-scorer = ExperimentOTB.__new__(ExperimentOTB)  # its release has LaSOT's loader, and scores it as it does OTB
-vars(scorer).update(dataset=LaSOT("lasot", "test"), result_dir=".", report_dir="reports", nbins_iou=21, nbins_ce=51)
+names = open("lasot/testing_set.txt").read().split()
+homes = [f"lasot/{name.rpartition('-')[0]}/{name}" for name in names]
+data = LaSOT.__new__(LaSOT)  # its release has a constructor that raises, and no experiment for LaSOT
+vars(data).update(seq_names=names, seq_dirs=[f"{home}/img" for home in homes], return_meta=False)
+data.anno_files = [f"{home}/groundtruth.txt" for home in homes]
+scorer = ExperimentOTB.__new__(ExperimentOTB)
+vars(scorer).update(dataset=data, result_dir=".", report_dir="reports", nbins_iou=21, nbins_ce=51)
 scorer.report(["theirs"])"""
 
 

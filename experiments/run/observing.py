@@ -81,19 +81,22 @@ class Observer:
             case ("import", (_, str() as file, *_)) | ("ctypes.dlopen" | "sqlite3.connect", (str() as file,)):
                 self._note("file", Path(file))
             case "os.listdir" | "os.scandir", (str() | os.PathLike() as folder,):
-                if not any(Path(folder).absolute() == Path(entry).absolute() for entry in sys.path):
-                    self._note("folder", Path(folder))
+                self._listed(Path(folder), sys._getframe(2))
             case ("tempfile.mkdtemp", (made,)) | ("os.rename", (_, made, *_)):
                 self._own.add(Path(os.fsdecode(made)).absolute())
             case ("subprocess.Popen" | "os.posix_spawn", (_, command, *_)) | ("os.system", (command,)):
                 self._ran([command] if isinstance(command, str | bytes) else command)
 
-    def read_variable(self, name: str, caller: FrameType | None) -> None:
+    def read_variable(self, name: str, caller: FrameType) -> None:
         """Note a variable that the plugin's own code reads. Libraries read many that change no result."""
-        while caller and _is_standard(caller.f_code.co_filename):
-            caller = caller.f_back
-        if caller and name not in (GPU_SETTING, *THREAD_SETTINGS) and self._counts(Path(caller.f_code.co_filename)):
+        if name not in (GPU_SETTING, *THREAD_SETTINGS) and self._counts(_file_behind(caller)):
             self._variables.add(name)
+
+    def _listed(self, folder: Path, caller: FrameType) -> None:
+        """Note a folder's listing, unless it is Python or figtrack that looks for code in it."""
+        is_on_path = any(folder.absolute() == Path(entry).absolute() for entry in sys.path)
+        if not is_on_path and not any(map(_file_behind(caller).is_relative_to, own_folders())):
+            self._note("folder", folder)
 
     def _opened(self, path: Path, writing: bool) -> None:
         if writing:
@@ -132,14 +135,22 @@ class Observer:
                 del sys.modules[name]
 
 
+def _file_behind(caller: FrameType) -> Path:
+    """Find the file of the nearest caller that is not in the standard library."""
+    while caller.f_back and _is_standard(caller.f_code.co_filename):
+        caller = caller.f_back
+    return Path(caller.f_code.co_filename)
+
+
 def _is_standard(file: str) -> bool:
     return file.startswith("<frozen") or (file.startswith(STANDARD_LIBRARY) and INSTALLED.isdisjoint(Path(file).parts))
 
 
 class _WatchedEnvironment(type(os.environ)):  # type: ignore[misc]
     def __getitem__(self, name: object) -> Any:
-        for observer in _listening if isinstance(name, str) else ():
-            observer.read_variable(name, sys._getframe(1))
+        if isinstance(name, str):
+            for observer in _listening:
+                observer.read_variable(name, sys._getframe(1))
         return super().__getitem__(name)
 
 

@@ -179,7 +179,8 @@ def test_a_reused_run_reads_no_frame_and_leaves_the_report_alone(clips, tmp_path
     words = ["eval", *clips, "--trackers", "static"]
     figtrack(*words)
     written = (RUN.parent / "report.html").stat().st_mtime_ns
-    spy = "import sys; sys.addaudithook(lambda e, a: e == 'open' and '/frames/' in str(a[0]) and print('READ', file=sys.stderr))"
+    hook = "lambda event, args: event == 'open' and '/frames/' in str(args[0]) and print('READ', file=sys.stderr)"
+    spy = f"import sys; sys.addaudithook({hook})"
     write(tmp_path / "site/sitecustomize.py", spy)
     assert "READ" not in figtrack(*words, PYTHONPATH="site").stderr
     assert (RUN.parent / "report.html").stat().st_mtime_ns == written

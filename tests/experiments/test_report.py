@@ -42,7 +42,9 @@ def report(tmp_path_factory):
     davis_tree(home / "davis", ["bear", "boat", "bus", "cows", "dog"], suffix=".png")
     moving_square(home / "davis/JPEGImages/480p/a<i>&", home / "davis/Annotations/480p/a<i>&", 18, 8)
     write(home / "davis/Annotations/db_info.yml", "sequences: [{name: bear, attributes: [OCC]}]")
-    mine = plugin(home / "mine.py", f"attach('blue', np.uint8([[[0, 0, 255]]]))\n{LOSES}", "from figtrack import attach")
+    mine = plugin(
+        home / "mine.py", f"attach('blue', np.uint8([[[0, 0, 255]]]))\n{LOSES}", "from figtrack import attach"
+    )
     trackers = {"static": "static", "csrt": "csrt", NAME: mine}
     results = evaluate(trackers, "davis", home / "davis", out=home / "runs", pictures=True)
     return results.report(tmp_path_factory.mktemp("alone") / "report.html").as_uri()
@@ -105,7 +107,9 @@ def test_the_player_goes_to_a_failure_and_keeps_picture_and_outlines_together(pa
     page.keyboard.press("+")
     expect(page.locator(".stage svg")).to_have_attribute("viewBox", "17.5 5.5 32 24")
     page.select_option("#picture", label=f"{NAME}: blue")
-    page.wait_for_function("document.querySelector('.stage canvas').getContext('2d').getImageData(9,9,1,1).data[2] > 200")
+    page.wait_for_function(
+        "document.querySelector('.stage canvas').getContext('2d').getImageData(9,9,1,1).data[2] > 200"
+    )
     page.wait_for_url("**frame=9**")
     page.reload()
     at_frame(page, 9)
@@ -179,7 +183,9 @@ def test_many_trackers_on_several_objects_with_one_that_fails(page, tmp_path):
 def test_a_large_dataset_keeps_its_failures_and_says_how_to_see_the_rest(page, tmp_path, monkeypatch):
     for name, start in {"a": 4, "b": 8}.items():
         clip_of(tmp_path / f"clips/{name}", [square(start)] * 120)
-    results = evaluate(plugin(tmp_path / "mine.py", LOSES.replace("4 <= self.index < 7", "self.index == 70")), "folder", "clips")
+    results = evaluate(
+        plugin(tmp_path / "mine.py", LOSES.replace("4 <= self.index < 7", "self.index == 70")), "folder", "clips"
+    )
     monkeypatch.setattr(player, "MOST_BYTES", 50_000)
     page.goto(results.report().as_uri())
     at_frame(page, 70)

@@ -137,7 +137,9 @@ def test_a_video_runs_backward_from_an_anchor_as_its_frames_do():
         for home in ("images", "video"):
             save(Path(f"{home}/a/masks/{index:05d}.png"), mask)
     video_of(Path("video/a/a.mkv"), [picture(mask) for mask in masks])
-    frames = [evaluate("meanshift", "folder", root, protocol="multi-start", jobs=0).frames for root in ("images", "video")]
+    frames = [
+        evaluate("meanshift", "folder", root, protocol="multi-start", jobs=0).frames for root in ("images", "video")
+    ]
     assert set(frames[0]["episode"]) == {"anchor-00000", "anchor-00050", "anchor-00059"}
     assert frames[0].equals(frames[1])
 

@@ -50,14 +50,27 @@ def test_it_runs_unchanged_and_leaves_no_process(jobs, clips):
 
 @pytest.mark.parametrize(
     ("fault", "sign"),
-    [("raise KeyError('lost it')", "KeyError: 'lost it'"), ("os.abort()", "status -6"), ("time.sleep(99)", "timeout of 3 s")],
+    [
+        ("raise KeyError('lost it')", "KeyError: 'lost it'"),
+        ("os.abort()", "status -6"),
+        ("time.sleep(99)", "timeout of 3 s"),
+    ],
 )
 def test_its_crash_or_hang_fails_one_episode(fault, sign, clips):
-    results = evaluate(trax_tracker(f"if (left, index) == (14, 4): {fault}", more="timeout = 3"), "folder", "clips", jobs=1)
+    results = evaluate(
+        trax_tracker(f"if (left, index) == (14, 4): {fault}", more="timeout = 3"), "folder", "clips", jobs=1
+    )
     [(target, message)] = results.failures["theirs"].items()
     assert (target, "theirs failed on b, frame 3" in message, sign in message) == ("b", True, True), message
     assert results.targets["box_overlap"].dropna().tolist() == [1, 1]
     assert not any(map(alive, pids()))
+
+
+def test_results_beside_its_code_are_reused_until_the_code_changes(clips):
+    tracker = trax_tracker()
+    made = [evaluate(tracker, "folder", "clips", out="code/results").runs[0].records[0].made for _ in range(2)]
+    assert made[0] == made[1]
+    assert evaluate(trax_tracker("left += 8"), "folder", "clips", out="code/results").summary["box_overlap"].item() < 1
 
 
 @pytest.mark.parametrize("several", [False, True])

@@ -71,7 +71,7 @@ class Session:
         """Ask the tracker to quit, and then end it with all that it has started."""
         family = self._family()
         if self._client is not None:
-            self._client.quit()
+            self._client.quit()  # even to a dead tracker: a client that is dropped without this crashes
             self._client = None
             with suppress(psutil.TimeoutExpired):
                 self._process.wait(TIME_TO_QUIT)
@@ -99,7 +99,6 @@ class Session:
             yield
         except trax.TraxException as error:
             timer.cancel()
-            self._client = None
             with suppress(psutil.TimeoutExpired):
                 self._process.wait(TIME_TO_QUIT)
             printed = (self._folder / "errors.log").read_text(errors="replace").splitlines()[-LAST_LINES:]
@@ -116,12 +115,12 @@ class Session:
         formats = self._client.image_formats
         if trax.Image.MEMORY in formats and trax.Image.PATH not in formats:
             return {"color": trax.MemoryImage.create(np.ascontiguousarray(frame))}
-        pixels = cv2.cvtColor(frame, cv2.COLOR_RGB2BGR)
         if trax.Image.BUFFER in formats and trax.Image.PATH not in formats:
-            return {"color": trax.BufferImage.create(cv2.imencode(".png", pixels)[1].tobytes())}
-        (self._folder / f"{self._sent - 1:08d}.bmp").unlink(missing_ok=True)  # it may still want the one before this
+            return {"color": trax.BufferImage.create(cv2.imencode(".png", frame[..., ::-1])[1].tobytes())}
+        (self._folder / f"{self._sent - 1:08d}.ppm").unlink(missing_ok=True)  # it may still want the one before this
         self._sent += 1
-        (path := self._folder / f"{self._sent:08d}.bmp").write_bytes(cv2.imencode(".bmp", pixels)[1].data)
+        with (path := self._folder / f"{self._sent:08d}.ppm").open("wb") as file:  # PPM needs no encoding
+            file.writelines([b"P6 %d %d 255\n" % frame.shape[1::-1], np.ascontiguousarray(frame).data])
         return {"color": trax.FileImage.create(str(path))}
 
     def _sendable(self, target: Region, shape: Shape) -> Any:

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Mapping
-from itertools import islice
+from functools import cache
+from itertools import chain, islice
 from pathlib import Path
 
 from figtrack.core.arrays import Frame
@@ -58,7 +59,12 @@ def trax_tracker(path: Path, name: str) -> type[Tracker]:
 
 def _started(entry: Entry) -> Session:
     """Start a tracker's process. Its code is opened here first, so that an edit to it is seen like one to a plugin."""
-    sources = (file for folder in entry.paths for pattern in ("*.py", "*.m") for file in folder.rglob(pattern))
-    for file in islice(filter(Path.is_file, sources), MOST_SOURCES):
+    sources = (file for folder in entry.paths for file in _sources_in(folder))
+    for file in filter(Path.is_file, sources):
         file.open("rb").close()
     return Session(entry)
+
+
+@cache
+def _sources_in(folder: Path) -> list[Path]:
+    return list(islice(chain(folder.rglob("*.py"), folder.rglob("*.m")), MOST_SOURCES))
