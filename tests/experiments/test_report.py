@@ -160,7 +160,8 @@ def test_nothing_is_cut_off_and_row_names_stay_in_view(width, page, report):
 def test_dark_mode_and_print(page, report):
     page.emulate_media(color_scheme="dark")
     page.goto(report)
-    colours = "[getComputedStyle(document.body).backgroundColor, getComputedStyle(document.querySelector('#plots text')).fill]"
+    ink = "getComputedStyle(document.querySelector('#plots text')).fill"
+    colours = f"[getComputedStyle(document.body).backgroundColor, {ink}]"
     assert page.evaluate(colours) == ["rgb(20, 24, 31)", "rgb(228, 232, 239)"]
     page.emulate_media(media="print")
     assert page.evaluate(colours) == ["rgb(255, 255, 255)", "rgb(28, 35, 48)"]
