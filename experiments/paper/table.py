@@ -13,7 +13,7 @@ from figtrack.experiments.paper.measurements import Measurement, Measurements
 from figtrack.experiments.report.names import shown
 
 ROWS = {"nr": "NR", "gbs": "GBS", "vs": "VS", "segtrackv2": "ST2", "davis": "DAVIS"}
-OUR_NAMES = {"AMCT+CNN": "amct-cnn", "AMCT+CNN*": "amct-cnn"}  # the others differ by letter case at most
+OUR_NAMES = dict.fromkeys(["AMCT+CNN", "AMCT+CNN*"], "amct-cnn-paper")  # the others differ by letter case at most
 CHANGED = "†"
 
 
@@ -91,8 +91,8 @@ def build_table(
             labels.remove(label)
         cells = [Cell(f"{figures[name]:.1f}", figures[name]) if name in figures else Cell("none") for name in datasets]
         columns.append(Column(method, "published", cells))
-    columns += [measured_column(label, label) for label in labels]
-    return Table(subject, [ROWS.get(name, name) for name in datasets], _ranked(columns))
+    further = [measured_column(label, label) for label in labels]
+    return Table(subject, [ROWS.get(name, name) for name in datasets], _ranked(columns) + _ranked(further))
 
 
 def _cell(measurement: Measurement | None, score: str, version: str | None, scoring: str) -> Cell:
@@ -108,8 +108,9 @@ def _cell(measurement: Measurement | None, score: str, version: str | None, scor
 
 
 def _ranked(columns: Sequence[Column]) -> list[Column]:
+    """Mark the best two of each row among these columns, which stand in one table."""
     cells = [list(column.cells) for column in columns]
-    for row in range(len(cells[0])):
+    for row in range(max(map(len, cells), default=0)):
         entrants: dict[str, tuple[int, float]] = {}  # a method's measured column comes before its published one
         for index, column in enumerate(columns):
             if (value := column.cells[row].value) is not None:

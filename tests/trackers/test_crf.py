@@ -1,10 +1,11 @@
 from dataclasses import replace
 from itertools import product
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from scipy.optimize import linprog
-from scipy.special import logsumexp
+from scipy.special import logit, logsumexp, softmax
 from skimage import data
 
 from figtrack import Region, create_tracker
@@ -13,8 +14,11 @@ from figtrack.datasets.synthetic import Scene
 from figtrack.metrics.overlap import mask_iou
 from figtrack.trackers.common.cuts import CutDetector
 from figtrack.trackers.crf.contours import straight_contours
+from figtrack.trackers.crf.field import FIGURE_UNITS, segment
 from figtrack.trackers.crf.inference import marginals, scale_message
 from figtrack.trackers.crf.mesh import rasterise, triangulate
+from figtrack.trackers.crf.models import Scale
+from figtrack.trackers.crf.parameters import CrfParameters
 from figtrack.trackers.crf.pb import boundary_probability
 from figtrack.trackers.crf.transport import candidate_costs, carried, transport
 
@@ -41,6 +45,34 @@ def test_belief_propagation_against_enumeration(pairs, scale_weight, error):
     assert marginals(log_odds, neighbours, coupling, area, 5.0, float(scale_weight), 30) == pytest.approx(
         exact, abs=error
     )
+
+
+@pytest.mark.parametrize(("scale", "error"), [(0.0, 1e-9), (0.5, 0.03)])
+def test_the_field_against_the_energy_of_equation_2(scale, error):
+    """Four triangles in a row form a tree, on which only the scale factor's message is approximate."""
+    area, centres = np.array([300.0, 500, 400, 350]), np.array([[0.0, 0], [10, 5], [22, 0], [30, 9]])
+    ratio, support = np.array([0.9, 0.3, -0.4, -0.2]), np.array([0.6, 0.8, 0.5, 0.2])
+    sides = {(0, 1): (20, 0.1), (1, 2): (25, 0.7), (2, 3): (15, 0.3)}  # the length, and Pb
+    neighbours, lengths, pb = np.full((4, 3), -1), np.zeros((4, 3)), np.full((4, 3), 0.5)
+    for (i, j), side in sides.items():
+        neighbours[i, 0], neighbours[j, 1] = j, i
+        lengths[i, 0], pb[i, 0] = lengths[j, 1], pb[j, 1] = side
+    weights = {"boundary": 0.02, "appearance": 0.002, "support": 0.001, "distance": 0.0015, "scale": scale}
+    p = CrfParameters(**{f"{cue}_weight": weight for cue, weight in weights.items()}, least_part=0, sweeps=30)
+    size, spread, middle = 500, np.array([12.0, 6]), np.array([8.0, 3])
+
+    def energy(x):
+        r, unit = area * FIGURE_UNITS / size, np.sqrt(FIGURE_UNITS / size)
+        cuts = sum(unit * side * (logit(b) - p.boundary_offset) * x[i] * x[j] for (i, j), (side, b) in sides.items())
+        distances = np.linalg.norm((centres - middle) / spread, axis=1) - p.distance_offset
+        terms = [cuts, -(r * ratio) @ x, -(r * logit(support)) @ x, (r * distances) @ x]
+        return np.dot(list(weights.values()), [*terms, (size - area[x > 0].sum()) ** 2 / size**2])
+
+    states = np.array(list(product([-1, 1], repeat=4)))
+    exact = softmax([-energy(x) for x in states]) @ (states > 0)
+    mesh = SimpleNamespace(area=area, centre=centres, neighbours=neighbours, side_length=lengths, side_pb=pb)
+    found = segment(mesh, SimpleNamespace(log_ratio=lambda _: ratio), Scale(size, spread), support, middle, p)
+    assert found == pytest.approx(exact, abs=error)
 
 
 @pytest.mark.parametrize("size", [6, 10, 15])

@@ -6,8 +6,8 @@ from figtrack import Box, InputError, Region, create_tracker
 from figtrack.core.region import tight_box
 from figtrack.datasets.synthetic import Scene
 from figtrack.metrics.overlap import mask_iou
+from figtrack.trackers.common.belief import Belief
 from figtrack.trackers.common.window import Window
-from figtrack.trackers.hybrid.belief import Belief
 
 pytestmark = pytest.mark.needs("transformers")
 

@@ -10,20 +10,21 @@ from figtrack.trackers import registry
 from figtrack.trackers.static import Static
 from support import CHECKOUT, SHAPE, followed, picture, square
 
-CLASSICAL = ["amct", "amct-nr", "amct-na", "crf", "meanshift", "csrt"]
+CLASSICAL = ["amct", "amct-nr", "amct-na", "crf", "meanshift", "csrt", "dsst", "fusion"]
 DENSE = pytest.param("amct+densecrf", marks=pytest.mark.needs("pydensecrf"))
 CNN = pytest.param("amct-cnn", marks=pytest.mark.needs("transformers"))
+PAPER_CNN = pytest.param("amct-cnn-paper", marks=pytest.mark.needs("transformers"))
 HYBRID = pytest.param("hybrid", marks=pytest.mark.needs("transformers"))
 
 
 @pytest.mark.parametrize(
-    "name", [*CLASSICAL, "static", DENSE, CNN, HYBRID, f"{CHECKOUT}/examples/my_tracker.py:TemplateTracker"]
+    "name", [*CLASSICAL, "static", DENSE, CNN, PAPER_CNN, HYBRID, f"{CHECKOUT}/examples/my_tracker.py:TemplateTracker"]
 )
 def test_conformance(name):
     check_tracker(name)
 
 
-@pytest.mark.parametrize(("name", "least"), [("amct", 0.75), ("crf", 0.75), ("meanshift", 0.35)])
+@pytest.mark.parametrize(("name", "least"), [("amct", 0.75), ("crf", 0.75), ("fusion", 0.75), ("meanshift", 0.35)])
 def test_the_demo_is_tracked(name, least):
     target = load_dataset("demo")["walk"]
     regions = followed(lambda: create_tracker(name), target.frames, target.prompt())
@@ -35,7 +36,7 @@ def test_standing_still_fails_on_the_demo():
     assert np.mean(means) < 0.35
 
 
-@pytest.mark.parametrize("name", ["amct", "amct-nr", "crf", "meanshift", CNN, HYBRID])
+@pytest.mark.parametrize("name", ["amct", "amct-nr", "crf", "fusion", "meanshift", CNN, HYBRID])
 @pytest.mark.parametrize("shape", [(1, 1), (3, 200), (300, 7), (60, 80)])
 def test_blank_and_noisy_frames_of_any_shape(name, shape):
     blank, noise = np.zeros((*shape, 3), np.uint8), np.random.default_rng(0).integers(0, 256, (*shape, 3), np.uint8)

@@ -1,6 +1,7 @@
 """AMCT+CNN (Section 6.2): a second regressor, on a network's features, joins the one on colour."""
 
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
@@ -24,7 +25,7 @@ THINNING = 3  # away from the outline, one superpixel in this many is a sample
 
 
 @dataclass(frozen=True)
-class AmctCnnParameters(AmctParameters):
+class FeatureParameters(AmctParameters):
     backbone: str = parameter("microsoft/resnet-50", "a Hugging Face name or a local folder")
     precision: Precision = parameter("auto", "floating-point type; auto picks the faster on this hardware")
     network_pixels: int = parameter(100_000, "pixels of the search region that the network sees", ge=1024, le=4_000_000)
@@ -32,6 +33,10 @@ class AmctCnnParameters(AmctParameters):
     ridge: float = parameter(0.1, "regularisation of the feature regressor", ge=1e-3)
     feature_gain: float = parameter(1.7, "factor on feature scores before they are clipped to ±1", gt=0)
     feature_share: float = parameter(0.6, "share of a score r that comes from features, not colour", ge=0, le=1)
+
+
+@dataclass(frozen=True)
+class AmctCnnParameters(FeatureParameters):
     sure_score: float = parameter(0.5, "|r| above which a current superpixel absorbs, or counts visits", ge=0)
     other_parts: float = parameter(0.8, "further parts are kept above this share of the chosen one's mean r", ge=0)
     shrinking: float = parameter(0.04, "the most that the search region shrinks in a frame, as a share", gt=0, le=1)
@@ -62,11 +67,11 @@ def _samples(labelled: Labelled) -> tuple[Array, Array]:
     return labelled.superpixels.features[chosen], figure[chosen]
 
 
-class AmctCnn(Amct):
-    """AMCT with features of a pretrained network. Started from a mask, it is the paper's AMCT+CNN*."""
+class AmctCnnPaper(Amct):
+    """AMCT with a network's features in its regressor, and no other change. From a mask, it is AMCT+CNN*."""
 
-    Parameters = AmctCnnParameters
-    parameters: AmctCnnParameters
+    Parameters: ClassVar[type[FeatureParameters]] = FeatureParameters
+    parameters: FeatureParameters
 
     def _divide(self, frame: Frame, box: Box, margin: float) -> Superpixels:
         p, superpixels = self.parameters, super()._divide(frame, box, margin)
@@ -74,6 +79,25 @@ class AmctCnn(Amct):
         angles = superpixels.colour / COLOUR_UNITS  # on circles, so that near colours have a large dot product
         parts = [*map(_unit_rows, stages), COLOUR_SHARE * np.cos(angles), COLOUR_SHARE * np.sin(angles)]
         return replace(superpixels, features=_unit_rows(np.hstack(parts, dtype=np.float32)))
+
+    def _weights(self, current: Superpixels, edges: Array) -> Array:
+        p, previous = self.parameters, self._previous
+        border = current.features[current.on_border()][::2]
+        known = [_samples(self._first), _samples(previous), (border, np.zeros(len(border), bool))]
+        samples, labels = (np.concatenate(part) for part in zip(*known, strict=True))
+        queries = np.concatenate([previous.superpixels.features, current.features])
+        by_features = kernel_ridge(samples, 2.0 * labels - 1, p.ridge, queries, p.kernel_sharpness)
+        scores = p.feature_share * (p.feature_gain * by_features).clip(-1, 1)
+        scores += (1 - p.feature_share) * colour_scores(self._first, previous, current, p)
+        self._scores = scores[len(previous.figure) :]
+        return edge_weights(np.abs(scores[edges[0]] - scores[edges[1]]), p.score_sigma)
+
+
+class AmctCnn(AmctCnnPaper):
+    """Our own variant, in which the features also decide where the walk is absorbed and which parts are kept."""
+
+    Parameters = AmctCnnParameters
+    parameters: AmctCnnParameters
 
     def _segment_box(self, superpixels: Superpixels, inside: Array) -> Array:
         """The segmentation by colour, corrected by what the features say of it as a whole."""
@@ -85,20 +109,10 @@ class AmctCnn(Amct):
         return np.asarray(figure if figure.any() else by_colour)
 
     def _chain(self, current: Superpixels, edges: Array) -> tuple[Array, Array, Array]:
-        p, previous = self.parameters, self._previous
-        border = current.features[current.on_border()][::2]
-        known = [_samples(self._first), _samples(previous), (border, np.zeros(len(border), bool))]
-        samples, labels = (np.concatenate(part) for part in zip(*known, strict=True))
-        queries = np.concatenate([previous.superpixels.features, current.features])
-        by_features = kernel_ridge(samples, 2.0 * labels - 1, p.ridge, queries, p.kernel_sharpness)
-        scores = p.feature_share * (p.feature_gain * by_features).clip(-1, 1)
-        scores += (1 - p.feature_share) * colour_scores(self._first, previous, current, p)
-        self._scores = scores[len(previous.figure) :]
-        return (
-            edge_weights(np.abs(scores[edges[0]] - scores[edges[1]]), p.score_sigma),
-            np.concatenate([~previous.figure, self._scores < -p.sure_score]),
-            np.concatenate([previous.figure, self._scores > p.sure_score]),
-        )
+        weights, background, counted = super()._chain(current, edges)
+        known, sure = len(self._previous.figure), self.parameters.sure_score
+        background[known:], counted[known:] = self._scores < -sure, self._scores > sure
+        return weights, background, counted
 
     def _choose_part(self, current: Superpixels, figure: Array, times: Array) -> Array:
         """The histogram's choice, and other parts that score nearly as well: an occluder may have split the target."""

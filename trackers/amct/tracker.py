@@ -87,14 +87,16 @@ class Amct(Tracker):
 
     def _chain(self, current: Superpixels, edges: Array) -> tuple[Array, Array, Array]:
         """The edges' weights, the vertices with absorbing copies, and those at which visits count."""
+        figure, unknown = self._previous.figure, (0, len(current))
+        return self._weights(current, edges), np.pad(~figure, unknown), np.pad(figure, unknown)
+
+    def _weights(self, current: Superpixels, edges: Array) -> Array:
         p, previous = self.parameters, self._previous
         if p.regressor:
             scores = colour_scores(self._first, previous, current, p)
-            weights = edge_weights(np.abs(scores[edges[0]] - scores[edges[1]]), p.score_sigma)
-        else:
-            colour = np.concatenate([previous.superpixels.colour, current.colour])
-            weights = edge_weights(colour_distances(colour, edges), p.colour_sigma)
-        return (weights, np.pad(~previous.figure, (0, len(current))), np.pad(previous.figure, (0, len(current))))
+            return edge_weights(np.abs(scores[edges[0]] - scores[edges[1]]), p.score_sigma)
+        colour = np.concatenate([previous.superpixels.colour, current.colour])
+        return edge_weights(colour_distances(colour, edges), p.colour_sigma)
 
     @stage("appearance")
     def _choose_part(self, current: Superpixels, figure: Array, times: Array) -> Array:

@@ -24,3 +24,13 @@ def optical_flow(source: Frame, sink: Frame) -> Array:
     dis.setVariationalRefinementIterations(0)
     greys = (cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) for image in (source, sink))
     return np.asarray(dis.calc(*greys, None))  # type: ignore[call-overload]
+
+
+def pixel_grid(shape: Shape) -> Array:
+    """Give each pixel its own (x, y)."""
+    return np.indices(shape[:2], np.float32)[::-1].transpose(1, 2, 0)
+
+
+def sampled(values: Array, at: Array) -> Array:
+    """Look an image up at an (x, y) for each pixel. Beyond it, its border continues."""
+    return cv2.remap(values, at, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)

@@ -1,7 +1,7 @@
 """The part of a frame that a tracker works on, at a size that does not depend on the video's."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -98,3 +98,11 @@ def followed(searched: Box, target: Box, shrinking: float) -> Box:
     """A searched box moved to the target. It shrinks by at most this share, since what is hidden may show again."""
     least = (1 - shrinking) * np.array([searched.width, searched.height])
     return target.grown(*np.maximum(least - (target.width, target.height), 0) / 2)
+
+
+def shifted(window: Window, by: Array) -> Window:
+    """Move a window by whole pixels, as far as the frame allows."""
+    room = np.subtract(window.frame_shape[::-1], (window.box.width, window.box.height))
+    left, top = np.clip(window.origin + by.round(), 0, room).astype(int).tolist()
+    rows, columns = replace(window.box, x=left, y=top).slices(window.frame_shape)
+    return replace(window, rows=rows, columns=columns)

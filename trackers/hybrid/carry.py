@@ -1,17 +1,15 @@
 """From one frame to the next without the network: the flow moves the mask, and colour corrects its edge."""
 
-from dataclasses import replace
-
 import cv2
 import numpy as np
 
 from figtrack.core.arrays import Array, Frame
 from figtrack.core.region import Box
+from figtrack.trackers.common.belief import CERTAIN, Belief, surroundings
 from figtrack.trackers.common.colour import colour_bins, histogram
-from figtrack.trackers.common.flow import flow_window, optical_flow
+from figtrack.trackers.common.flow import flow_window, optical_flow, pixel_grid, sampled
 from figtrack.trackers.common.stages import stage
-from figtrack.trackers.common.window import Window
-from figtrack.trackers.hybrid.belief import CERTAIN, Belief, surroundings
+from figtrack.trackers.common.window import shifted
 from figtrack.trackers.hybrid.parameters import HybridParameters
 
 MARGIN = 0.12  # as a share of the target's size
@@ -45,8 +43,8 @@ class Carrier:
             ahead = shifted(window, self._velocity)
             logits, before, now = belief.on(window).logits, window.crop(self._previous), ahead.crop(frame)
             backwards = optical_flow(now, before)
-            sources = backwards + np.indices(window.shape, np.float32)[::-1].transpose(1, 2, 0)
-            moved = _sampled(logits, sources)
+            sources = backwards + pixel_grid(window.shape)
+            moved = sampled(logits, sources)
             slip = np.array(cv2.mean(backwards, (moved > 0).view(np.uint8))[:2])
             self._velocity = ahead.origin - window.origin - slip * window.step
             self._previous = frame.copy()
@@ -54,7 +52,7 @@ class Carrier:
             cells = colour_bins(before, BINS)
             if self._odds is None:
                 self._odds = colour_odds(cells, logits > 0)
-            news = self._odds[colour_bins(now, BINS)] - ALREADY_COUNTED * _sampled(self._odds[cells], sources)
+            news = self._odds[colour_bins(now, BINS)] - ALREADY_COUNTED * sampled(self._odds[cells], sources)
             corrected = moved + p.colour * cv2.GaussianBlur(news, (0, 0), 1)
         if p.sharpening:
             with stage("sharpening"):
@@ -62,22 +60,10 @@ class Carrier:
         return Belief(ahead, corrected.clip(-CERTAIN, CERTAIN)), _disagreement(moved > 0, corrected > 0)
 
 
-def shifted(window: Window, by: Array) -> Window:
-    """A window moved by whole pixels, as far as the frame allows."""
-    room = np.subtract(window.frame_shape[::-1], (window.box.width, window.box.height))
-    left, top = np.clip(window.origin + by.round(), 0, room).astype(int).tolist()
-    rows, columns = replace(window.box, x=left, y=top).slices(window.frame_shape)
-    return replace(window, rows=rows, columns=columns)
-
-
 def colour_odds(cells: Array, figure: Array) -> Array:
     """The log odds that a pixel in each histogram cell is the target's."""
     inside, outside = (histogram(cells, part, BINS) + UNSEEN for part in (figure, ~figure))
     return np.asarray(np.log(inside / outside).clip(-MOST_EVIDENCE, MOST_EVIDENCE), np.float32)
-
-
-def _sampled(values: Array, at: Array) -> Array:
-    return cv2.remap(values, at, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
 def _disagreement(first: Array, second: Array) -> float:

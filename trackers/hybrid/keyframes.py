@@ -7,9 +7,9 @@ import numpy as np
 
 from figtrack.core.arrays import Array, Frame, Shape
 from figtrack.core.region import Box, Region
+from figtrack.trackers.common.belief import CERTAIN, Belief, surroundings
 from figtrack.trackers.common.colour import colour_bins, histogram, likeness
 from figtrack.trackers.common.window import Window
-from figtrack.trackers.hybrid.belief import CERTAIN, Belief, surroundings
 from figtrack.trackers.hybrid.network import load_small
 from figtrack.trackers.hybrid.parameters import HybridParameters
 from figtrack.trackers.sam2.stream import Stream

@@ -5,9 +5,9 @@ import math
 from figtrack.core.arrays import Frame
 from figtrack.core.region import Region
 from figtrack.trackers.base import Tracker, visible_box
+from figtrack.trackers.common.belief import Belief
 from figtrack.trackers.common.cuts import CutDetector
 from figtrack.trackers.common.window import Window, followed, with_margin
-from figtrack.trackers.hybrid.belief import Belief
 from figtrack.trackers.hybrid.carry import Carrier
 from figtrack.trackers.hybrid.keyframes import KeyFrames, segment_box
 from figtrack.trackers.hybrid.parameters import HybridParameters
