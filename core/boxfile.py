@@ -93,8 +93,9 @@ def _header(text: TextRows) -> Header | None:
         [names] = cells_of([line.lstrip("#% ")], separator_of(line))
         if header := understood(names):
             return header
-        as_wide_as_the_rows = len(list(filter(None, names))) >= max(width, 4) and separator_of(line) != " "
-        as_wide_as_the_rows |= len(names) == width and separator_of(line) == separator_of(text.body[0])
+        filled = len(list(filter(None, names)))  # a spreadsheet pads a title with empty cells
+        as_wide_as_the_rows = filled >= max(width, 4) and separator_of(line) != " "
+        as_wide_as_the_rows |= filled == width and separator_of(line) == separator_of(text.body[0])
         if sum(role is not None for role in roles_of(names)) >= 2 or (as_wide_as_the_rows and line[0] != "#"):
             raise text.refusal(line, f"is a header that is not understood. {FORMS} If it is a title, start it with #.")
     return None

@@ -16,6 +16,8 @@ from figtrack.core.files import read_text
 _TO_SPACES = str.maketrans(dict.fromkeys(",;|\"'[]()\u00a0\u202f\u3000", " "))
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*(e[-+]?\d+)?|\.\d+|nan|inf)", re.IGNORECASE)
 _COMMA_IN_NUMBER = re.compile(r"\d+,\d+")
+_FAULT = re.compile(r"#(N/A|DIV/0!|VALUE!|REF!|NUM!|NAME\?)")  # a spreadsheet's cell, and no comment
+_COMMENT = re.compile(rf'[ \t"]*(?!{_FAULT.pattern})#')
 _THOUSANDS = re.compile(r"[1-9],\d{3}")
 
 
@@ -58,7 +60,7 @@ class TextRows:
         start = next((at for at, line in enumerate(filled) if _is_data(line)), None)
         if start is None:
             raise InputError(f"{path} holds no {wanted}.")
-        return cls(path, lines, filled[:start], [line for line in filled[start:] if line.lstrip(' \t"')[0] != "#"])
+        return cls(path, lines, filled[:start], [line for line in filled[start:] if not _COMMENT.match(line)])
 
     def refusal(self, line: str, cause: str) -> InputError:
         """Make the error for one of the file's lines."""
@@ -104,7 +106,7 @@ def _is_data(line: str) -> bool:
     """A row of data is all numbers, or has at least four. A title may have a few."""
     words = words_in(line)
     numbers = sum(bool(_NUMBER.fullmatch(word)) for word in words)
-    return not line.lstrip(' \t"').startswith("#") and (numbers >= 4 or 0 < numbers == len(words))
+    return not _COMMENT.match(line) and (numbers >= 4 or 0 < numbers == len(words) or bool(_FAULT.search(line)))
 
 
 def read_numbers(path: Path, columns: Sequence[str]) -> Array:

@@ -98,3 +98,10 @@ def test_boxes_are_written_from_one():
 def test_real_files(name, real):
     rows = np.loadtxt(real / "odd" / name)
     assert read_boxes(real / "odd" / name) == [Box(x - 1, y - 1, w, h) if w else None for x, y, w, h in rows]
+
+
+def test_a_spreadsheet_s_padded_title_is_passed_over_but_its_error_cell_is_refused(tmp_path):
+    assert read_box_file(write(tmp_path / "a.csv", "My report,,,\n5,11,16,16\n")).rows.tolist() == [[4, 10, 16, 16]]
+    for text in ("#DIV/0!,11,16,16\n5,11,16,16\n", "5,11,16,16\n#N/A,11,16,16\n"):
+        with pytest.raises(InputError, match="is not a box"):
+            read_box_file(write(tmp_path / "a.csv", text))

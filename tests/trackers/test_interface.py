@@ -4,7 +4,17 @@ import cv2
 import numpy as np
 import pytest
 
-from figtrack import Box, InputError, Region, Tracker, TrackerError, check_tracker, create_tracker, load_dataset
+from figtrack import (
+    Box,
+    InputError,
+    Region,
+    Tracker,
+    TrackerError,
+    check_tracker,
+    create_tracker,
+    evaluate,
+    load_dataset,
+)
 from figtrack.metrics.overlap import box_iou, mask_iou
 from figtrack.trackers import registry
 from figtrack.trackers.static import Static
@@ -160,3 +170,11 @@ def test_conformance_catches_randomness_and_leftover_state():
         check_tracker(Random)
     with pytest.raises(TrackerError, match="Reset"):
         check_tracker(Remembering)
+
+
+@pytest.mark.parametrize(
+    ("name", "pictures"), [("amct", {"superpixels", "absorption times"}), ("crf", {"Pb", "triangles", "soft mask"})]
+)
+def test_the_papers_trackers_attach_their_figures(name, pictures, clips):
+    [record] = evaluate(name, "folder", "clips", sequences="a", pictures=True, jobs=0).runs[0].records
+    assert (record.failure, set(record.pictures)) == (None, pictures)

@@ -32,7 +32,7 @@ class Mesh:
     side_pb: Array  # (N, 3)
     pixel_count: Array
     middle_pixel: tuple[Array, Array]
-    pb: Array  # each working pixel's probability of a boundary
+    pb: Array  # for each orientation, each working pixel's probability of a boundary
 
     def mean(self, values: Array) -> Array:
         """Each triangle's mean of a working-size map. A sliver between pixels takes the value at its centre."""

@@ -46,7 +46,7 @@ class Segmentation:
     def attach_pictures(self, frame: Frame) -> None:
         """Show the steps of the paper's Figure 2."""
         mesh, box = self.mesh, self.mesh.window.box
-        attach("Pb", mesh.pb, box)
+        attach("Pb", lambda: mesh.pb.max(axis=0), box)
         attach("triangles", lambda: outlined(mesh.window.crop(frame), mesh.labels, box), box)
         attach("soft mask", lambda: self.figure[mesh.labels], box)
 

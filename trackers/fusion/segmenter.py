@@ -70,7 +70,7 @@ class Segmenter:
             votes += p.first_colour * first + p.recent_colour * recent + p.local_colour * local
             votes += p.texture * (textures[0] + textures[1])
             votes += p.own_flow * motion.own_flow + p.own_match * motion.own_match
-            logits = cv2.ximgproc.fastGlobalSmootherFilter(now, votes, p.smoothing, p.edge, num_iter=2)
+            logits: Array = cv2.ximgproc.fastGlobalSmootherFilter(now, votes, p.smoothing, p.edge, num_iter=2)
             logits += (p.shape + (1 - trust) * p.held_shape) * self._shape_in(box, ahead)
             logits = _without_strays(logits, motion.carried, p.least_part)
         clarity = _contrast(recent + p.motion_clarity * motion.own_flow, motion.carried > 0)
