@@ -65,11 +65,7 @@ def multi_start(vot_python: Path) -> str:
     python = vot_python.absolute()
     with tempfile.TemporaryDirectory() as scratch:
         frames = _vot_workspace(Path(scratch), python)
-        toolkit = [python, "-c", VOT_TOOLKIT]
-        theirs = sum(
-            timed([*toolkit, *words, "matcher"], scratch).seconds
-            for words in (["evaluate"], ["analysis", "--format", "json"])
-        )
+        theirs = min(_vot_toolkit_seconds(python, Path(scratch)) for _ in range(2))  # its first run also compiles
         [analysis] = Path(scratch, "analysis").rglob("*.json")
         their_eao = json.loads(analysis.read_bytes())["results"]["baseline"]["results"][1][0][0]
         rows = []
@@ -84,6 +80,13 @@ def multi_start(vot_python: Path) -> str:
                 raise TrackerError(f"The two toolkits disagree on EAO, with the tracker {how}.")
             rows.append(row(f"eval, {how}, {JOBS} jobs", ours.seconds, "vot-toolkit", theirs, faster=True))
     return table(f"Multi-start runs and their analysis, on synthetic clips: {frames} frames in all", rows)
+
+
+def _vot_toolkit_seconds(python: Path, workspace: Path) -> float:
+    for made in ("results", "analysis", "cache"):
+        shutil.rmtree(workspace / made, ignore_errors=True)
+    commands = ["evaluate"], ["analysis", "--format", "json"]
+    return sum(timed([python, "-c", VOT_TOOLKIT, *words, "matcher"], str(workspace)).seconds for words in commands)
 
 
 def _vot_workspace(folder: Path, python: Path) -> int:
