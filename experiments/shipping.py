@@ -3,6 +3,7 @@
 import functools
 import io
 import pickle
+import sys
 from typing import Any
 
 import cloudpickle
@@ -43,6 +44,9 @@ class GivenClass:
 
     @functools.cached_property
     def pickled(self) -> bytes:
+        home = sys.modules.get(self.module)
+        if home and home.__spec__ is None:  # such as a script under runpy, which no worker could import
+            cloudpickle.register_pickle_by_value(home)
         try:
             return packed(self._kind)
         except (TypeError, pickle.PicklingError, RuntimeError) as error:

@@ -1,5 +1,6 @@
 """The docs' Python samples run, and their links lead somewhere."""
 
+import inspect
 import re
 import runpy
 
@@ -19,5 +20,5 @@ def test_page(page, tmp_path):
         assert (page.parent / link).exists(), link
     for sample in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
         for value in runpy.run_path(str(write(tmp_path / "sample.py", sample))).values():
-            if isinstance(value, type) and Tracker in value.__bases__:
+            if isinstance(value, type) and issubclass(value, Tracker) and not inspect.isabstract(value):
                 check_tracker(value)

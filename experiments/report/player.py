@@ -41,10 +41,11 @@ class Reel:
 
     @property
     def bytes_per_frame(self) -> float:
-        pixels = math.prod(fitted_size(self.case.clip.frames.shape, reels.LONGEST_SIDE))
+        size = fitted_size(self.case.clip.frames.shape, reels.LONGEST_SIDE)
+        letters = math.prod(size) * reels.bits_per_pixel(size) / 6  # six bits make one
         videos = 1 + sum(len(record.pictures or ()) for record in self.records.values())
         outlines = (1 + len(self.records)) * len(self.case.record.targets)
-        return videos * pixels * reels.BITS_PER_PIXEL / 6 + outlines * OUTLINE_BYTES  # six bits make a letter
+        return videos * letters + outlines * OUTLINE_BYTES
 
 
 def chosen_reels(cases: Sequence[Case], runs: Sequence[Run], traces: Sequence[Trace], whole: bool) -> list[Reel]:

@@ -27,7 +27,7 @@ from figtrack.experiments.score.predictions import Predictions
 
 LONGEST_SIDE = 854  # pixels
 RATE = 25  # frames per second in the videos, which the player goes through one by one
-BITS_PER_PIXEL = 0.1
+BITS_PER_PIXEL = 0.1  # at 480p
 KEY_FRAME_SPACING = 25  # so that any frame is quick to reach
 MOST_PARTS = 20  # of an outline: a noisy mask has thousands
 
@@ -72,9 +72,14 @@ def outlines_of(predictions: Predictions, indices: Sequence[int], key: object) -
     return Asset(("outlines", key, indices), len(indices), partial(_predicted_outlines, predictions, indices))
 
 
+def bits_per_pixel(size: tuple[int, int]) -> float:
+    """Give a small picture more, since the player enlarges it."""
+    return BITS_PER_PIXEL * min(max(LONGEST_SIDE * 480 / (size[0] * size[1]), 1), 4)
+
+
 def _encoded(frames: Iterable[Frame], shape: Shape) -> bytes:
     size, file = fitted_size(shape, LONGEST_SIDE), io.BytesIO()
-    with webm_writer(file, size, RATE, BITS_PER_PIXEL, KEY_FRAME_SPACING) as add:
+    with webm_writer(file, size, RATE, bits_per_pixel(size), KEY_FRAME_SPACING) as add:
         for frame in frames:
             add(frame if frame.shape[1::-1] == size else cv2.resize(frame, size, interpolation=cv2.INTER_AREA))
     return file.getvalue()

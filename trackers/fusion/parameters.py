@@ -40,6 +40,7 @@ class FusionParameters:
     mask_credit: float = parameter(0.2, "clarity that a target gains by being given as a mask")
     pull: float = parameter(0.3, "share of the way that a trusted mask moves the filter's box in a frame", ge=0, le=1)
     size_pull: float = parameter(0.12, "the same, for the box's size", ge=0, le=1)
+    stretch_below: float = parameter(0.5, "the trust under which the mask is stretched towards the filter's box", ge=0)
 
     doubt: float = parameter(0.45, "search elsewhere when the match is below this share of its usual value", ge=0)
     doubtful_pace: float = parameter(0.2, "share of all learning rates that is kept meanwhile", ge=0, lt=1)

@@ -8,7 +8,9 @@ import numpy as np
 from figtrack.core.arrays import Frame
 from figtrack.core.region import Box, Region
 from figtrack.trackers.base import Tracker, visible_box
+from figtrack.trackers.common.belief import Belief
 from figtrack.trackers.common.threads import one_blas_thread
+from figtrack.trackers.fusion.features import patch
 from figtrack.trackers.fusion.filters import within
 from figtrack.trackers.fusion.first import first_mask
 from figtrack.trackers.fusion.parameters import FusionParameters
@@ -67,7 +69,9 @@ class Fusion(Tracker):
         self._box = within(_between(box, region.box, trust * p.pull, trust * p.size_pull), frame.shape)
         self._extent = _around(self._box, region.box)
         self._template.accept(frame, self._box, match, pace)
-        return region
+        if trust >= p.stretch_below:
+            return region
+        return _stretched(proposal.belief, region.box, _between(self._box, region.box, *[trust / p.stretch_below] * 2))
 
     def _trust(self) -> float:
         """Say, from 0 to 1, how far the mask is to be believed: more for a target that stands out and is large."""
@@ -83,6 +87,14 @@ class Fusion(Tracker):
         places = self._template.likeliest_by_colour(frame, self._box), self._template.find(frame, somewhere).box
         best = max((self._template.find(frame, place) for place in places), key=lambda match: match.sureness)
         return best if best.sureness > max(self.parameters.found, here.sureness + 0.25) else None
+
+
+def _stretched(belief: Belief, own: Box, wanted: Box) -> Region:
+    """Stretch a mask from its own box over another. One that is not trusted may have missed a part of the target."""
+    window, zoom = belief.window, np.divide((own.width, own.height), (wanted.width, wanted.height))
+    corner = window.from_frame((window.origin - (wanted.x, wanted.y)) * zoom + (own.x, own.y))
+    source = Box(*corner, *(zoom * window.shape[::-1]))
+    return Belief(window, patch(belief.logits, source, window.shape[::-1])).region
 
 
 def _between(first: Box, second: Box, place_share: float, size_share: float) -> Box:
