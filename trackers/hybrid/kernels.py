@@ -16,15 +16,20 @@ ATTENTION = "onednn"
 MANY_KEYS = 256  # from which a product for each head beats one call for all
 
 
+def gains_from_onednn(model: Any) -> bool:
+    """Say whether a model is on a processor where oneDNN is the faster. With AVX2 alone, it is the slower."""
+    if model.device.type != "cpu" or not torch.backends.mkldnn.is_available():
+        return False
+    if model.dtype == torch.bfloat16:
+        return bool(torch.ops.mkldnn._is_mkldnn_bf16_supported())
+    return bool(torch.backends.cpu.get_cpu_capability() == "AVX512")
+
+
 def use_onednn(model: Any, rows: int) -> None:
-    """Run a model's linear layers and its long attentions through oneDNN, where the model is on a CPU that has it.
+    """Run a model's linear layers and its long attentions through oneDNN.
 
     `rows` is the usual number of tokens, for which the weights are laid out.
     """
-    if model.device.type != "cpu" or not torch.backends.mkldnn.is_available():
-        return
-    if model.dtype == torch.bfloat16 and not torch.ops.mkldnn._is_mkldnn_bf16_supported():
-        return
     for layer in model.modules():
         if isinstance(layer, torch.nn.Linear):
             weight = torch.ops.mkldnn._reorder_linear_weight(layer.weight, rows)

@@ -9,8 +9,10 @@ from transformers import AttentionInterface
 from transformers.models.sam2.modeling_sam2 import do_pool
 
 from figtrack.core.memory import keep_freed_blocks
-from figtrack.trackers.common.network import Precision
-from figtrack.trackers.hybrid.kernels import use_onednn
+from figtrack.trackers.common.network import fastest_type
+from figtrack.trackers.hybrid.integers import has_integer_kernels, use_integers
+from figtrack.trackers.hybrid.kernels import gains_from_onednn, use_onednn
+from figtrack.trackers.hybrid.parameters import HybridPrecision
 from figtrack.trackers.sam2.stream import load_sam2
 
 LAST_STRIDE = 32  # input pixels per token in the encoder's last stage
@@ -18,12 +20,20 @@ LAST_WINDOW = 7  # tokens along that stage's released window; the stage before h
 
 
 @cache
-def load_small(checkpoint: str, precision: Precision, size: int) -> Any:
-    """The network for square inputs of this size, a multiple of 64."""
-    model = load_sam2.__wrapped__(checkpoint, precision, size)  # uncached, since it is changed below
+def load_small(checkpoint: str, precision: HybridPrecision, size: int) -> Any:
+    """Load the network for square inputs of this size, a multiple of 64."""
+    if precision == "auto" and fastest_type() == "float32" and has_integer_kernels():
+        precision = "int8"
+    floats = "float32" if precision == "int8" else precision
+    model = load_sam2.__wrapped__(checkpoint, floats, size)  # uncached, since it is changed below
     drop_idle_work(model)
     fit_windows(model, size)
-    use_onednn(model, rows=(size // 16) ** 2)
+    tokens = (size // 16) ** 2
+    if precision == "int8":
+        for part in (model.vision_encoder, model.memory_attention, model.memory_encoder):  # the decoder costs little
+            use_integers(part, rows=tokens)
+    elif gains_from_onednn(model):
+        use_onednn(model, rows=tokens)
     keep_freed_blocks()
     return model
 

@@ -2,15 +2,22 @@
 
 import math
 from dataclasses import dataclass
+from typing import Literal
 
 from figtrack.trackers.base import parameter
-from figtrack.trackers.sam2.tracker import Sam2Parameters
+from figtrack.trackers.common.network import Precision
+from figtrack.trackers.sam2.stream import CHECKPOINT
+
+HybridPrecision = Literal[Precision, "int8"]
 
 SIZE_STEP = 64
 
 
 @dataclass(frozen=True)
-class HybridParameters(Sam2Parameters):
+class HybridParameters:
+    checkpoint: str = parameter(CHECKPOINT, "a Hugging Face name or a local folder")
+    precision: HybridPrecision = parameter("auto", "the network's arithmetic; auto picks the fastest on this hardware")
+
     interval: float = parameter(1.8, "typical frames between key frames: more is faster and less exact", ge=1)
     size: int = parameter(320, "the side of the network's input on key frames", ge=128, le=1024)
     first_size: int | None = parameter(None, "the same for the first mask; unset, it follows interval", ge=128, le=1024)
