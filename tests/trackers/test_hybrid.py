@@ -1,3 +1,5 @@
+from functools import partial
+
 import cv2
 import numpy as np
 import pytest
@@ -53,6 +55,43 @@ def test_the_quicker_network_leaves_the_librarys_result(with_onednn):
     assert np.allclose(logits(model), released, atol=0.01)
 
 
+@pytest.fixture
+def integers():
+    from figtrack.trackers.hybrid import integers
+
+    if not integers.has_integer_kernels():
+        pytest.skip("needs an x86 processor with AVX2, and no GPU")
+    return integers
+
+
+@pytest.mark.parametrize("kind", ["random", "extreme", "negative", "zero"])
+def test_a_layer_in_integers_is_within_rounding_of_the_exact_product(integers, kind):
+    import torch
+
+    torch.manual_seed(0)
+    layer, values = torch.nn.Linear(64, 32).requires_grad_(False), torch.randn(2, 5, 64)
+    if kind == "extreme":  # the largest sums that the kernel can meet
+        layer.weight.fill_(1)
+    values = {"extreme": torch.ones_like(values), "negative": -1 - values.abs(), "zero": 0 * values}.get(kind, values)
+    exact = layer(values)
+    integers.use_integers(layer, rows=10)
+    assert (layer(values) - exact).norm() <= 0.02 * exact.norm()
+
+
+def test_the_network_in_integers_gives_nearly_the_same_masks(integers):
+    frames, truth = zip(*Scene(length=3), strict=True)
+    makers = (partial(create_tracker, "hybrid", interval=1, doubt=0, precision=one) for one in ("float32", "int8"))
+    exact, rounded = (followed(make, frames, Region.from_mask(truth[0]))[-1] for make in makers)
+    assert mask_iou(rounded.mask, exact.mask) > 0.97
+    assert not np.array_equal(rounded.soft, exact.soft)
+
+
+def test_integers_are_refused_where_they_cannot_run(integers, monkeypatch):
+    monkeypatch.setattr("torch.backends.cpu.get_cpu_capability", lambda: "DEFAULT")
+    with pytest.raises(InputError, match="precision=auto"):
+        integers.use_integers(None, rows=1)
+
+
 def test_a_belief_keeps_its_place_in_another_window():
     disc = cv2.circle(np.zeros((200, 300), np.uint8), (140, 90), 40, 1, -1) > 0
     coarse = Window.over(Box(80, 30, 130, 110), disc.shape, 4000)
@@ -74,6 +113,34 @@ def test_a_longer_interval_means_fewer_key_frames(key_frames):
     often = len(key_frames)
     assert np.mean(overlaps(Scene(length=25), "hybrid-fast")) > 0.8
     assert 0 < len(key_frames) - often < often / 2
+
+
+def test_a_leap_that_the_flow_cannot_follow_brings_a_key_frame_at_once():
+    scene = Scene(pan=0)
+    frames, truth = zip(scene.render(0), scene.render(16), strict=True)
+    assert mask_iou(*truth) < 0.1
+
+    def overlap(**parameters):
+        make = partial(create_tracker, "hybrid-fast", sure=99, **parameters)
+        return mask_iou(followed(make, frames, Region.from_mask(truth[0]))[1].mask, truth[1])
+
+    assert overlap() > 0.8
+    assert overlap(slip=255) < 0.5
+
+
+def test_a_search_afresh_does_not_depend_on_the_latest_key_frame_and_a_glance_keeps_it():
+    from figtrack.trackers.hybrid.keyframes import KeyFrames
+
+    (first, truth), *between, (last, _) = Scene(length=4)
+    box, afresh, remembering = tight_box(truth), [], []
+    for latest, _ in between:
+        finder = KeyFrames(first, box, Region.from_mask(truth), create_tracker("hybrid").parameters)
+        finder.find(latest, box, Expectation(), wary=False)
+        afresh.append(finder.glance(last, afresh=True).belief.logits)
+        remembering.append(finder.glance(last, afresh=False).belief.logits)
+    assert (afresh[0] > 0).any()
+    assert np.array_equal(*afresh)
+    assert not np.allclose(*remembering, atol=0.1)
 
 
 def test_a_cut_starts_a_search_of_the_whole_frame(key_frames):

@@ -1,5 +1,7 @@
 """From one frame to the next without the network: the flow moves the mask, and colour corrects its edge."""
 
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
 
@@ -25,6 +27,15 @@ ALREADY_COUNTED = 0.8  # of the evidence in the frame before
 GUIDE_VARIANCE = 25.0  # of colour levels: weaker edges are noise
 
 
+@dataclass(frozen=True)
+class Carried:
+    """A belief that was moved to the next frame, with two signs of error."""
+
+    belief: Belief
+    disagreement: float  # share of the mask on which flow and colour disagree
+    mismatch: float  # colour levels by which its pixels differ from those that the flow says they came from
+
+
 class Carrier:
     """Carries a key frame's belief through the frames after it."""
 
@@ -40,11 +51,8 @@ class Carrier:
         if jumped:
             self._velocity = np.zeros(2)
 
-    def carry(self, belief: Belief, box: Box, frame: Frame, hint: Array | None) -> tuple[Belief, float]:
-        """Return the belief in the next frame, and the share of the mask on which flow and colour disagree.
-
-        `hint` is another guess at the target's (x, y) step than its velocity.
-        """
+    def carry(self, belief: Belief, box: Box, frame: Frame, hint: Array | None) -> Carried:
+        """Move a belief to the next frame. `hint` is another guess at the target's (x, y) step than its velocity."""
         p = self._p
         with stage("flow"):
             least = min(ROOM, ROOM_IN_SIZES * max(box.width, box.height))
@@ -54,9 +62,10 @@ class Carrier:
             backwards = optical_flow(now, before)
             sources = backwards + pixel_grid(window.shape)
             moved = sampled(logits, sources)
-            slip = np.array(cv2.mean(backwards, (moved > 0).view(np.uint8))[:2])
-            self._velocity = ahead.origin - window.origin - slip * window.step
+            lag = np.array(cv2.mean(backwards, (moved > 0).view(np.uint8))[:2])
+            self._velocity = ahead.origin - window.origin - lag * window.step
             self._previous = frame.copy()
+            mismatch = _mismatch(sampled(before, sources), now, moved > 0)
         with stage("colour"):
             cells = colour_bins(before, BINS)
             if self._odds is None:
@@ -65,7 +74,8 @@ class Carrier:
             corrected = moved + p.colour * cv2.GaussianBlur(news, (0, 0), 1)
         corrected = sharpened(corrected, now, p.sharpening)
         corrected[unsupported(corrected > 0, moved > 0, LEAST_SUPPORT)] *= -1  # colour alone has raised these parts
-        return Belief(ahead, corrected.clip(-CERTAIN, CERTAIN)), disagreement(moved > 0, corrected > 0)
+        belief = Belief(ahead, corrected.clip(-CERTAIN, CERTAIN))
+        return Carried(belief, disagreement(moved > 0, corrected > 0), mismatch)
 
     def _ahead(
         self, window: Window, before: Frame, figure: Mask, frame: Frame, hint: Array | None
@@ -94,5 +104,5 @@ def colour_odds(cells: Array, figure: Array) -> Array:
 
 
 def _mismatch(before: Frame, now: Frame, figure: Mask) -> float:
-    """Measure how much the figure's pixels differ between two crops."""
-    return float(sum(cv2.mean(cv2.absdiff(before, now), figure.view(np.uint8))))
+    """Measure by how many colour levels the figure's pixels differ between two crops, on average."""
+    return float(np.mean(cv2.mean(cv2.absdiff(before, now), figure.view(np.uint8))[:3]))

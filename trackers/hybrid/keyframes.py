@@ -50,21 +50,23 @@ class KeyFrames:
         self._stream.prompt(image, first.to_mask(frame.shape)[window.rows, window.columns])
         self._first_colours = self._latest_colours = _colours(image, window.coverage(first))
 
-    def find(self, frame: Frame, near: Box, expected: Expectation, wary: bool) -> Sighting:
+    def find(self, frame: Frame, near: Box, expected: Expectation, wary: bool, afresh: bool = False) -> Sighting:
         """Look for the target around a box, and remember it if it is there.
 
         Asked for a target that is not there, the network may offer anything, so a `wary` search checks its colours.
+        A search `afresh` goes by the first frame alone, since the memory of a half-hidden target can blind the
+        network, and it takes only a mask in which the network has full confidence.
         """
-        sighting, colours = self._look(frame, near, expected, wary)
+        sighting, colours = self._look(frame, near, expected, wary, afresh)
         if colours is None:
             self._stream.revoke()
         else:
             self._latest_colours = colours
         return sighting
 
-    def glance(self, frame: Frame) -> Sighting:
+    def glance(self, frame: Frame, afresh: bool) -> Sighting:
         """Search the whole frame warily. That is too coarse to be remembered."""
-        sighting, _ = self._look(frame, Box(0, 0, *frame.shape[1::-1]), Expectation(), wary=True)
+        sighting, _ = self._look(frame, Box(0, 0, *frame.shape[1::-1]), Expectation(), wary=True, afresh=afresh)
         self._stream.revoke()
         return sighting
 
@@ -74,14 +76,17 @@ class KeyFrames:
         least = min(p.context * min(shape[:2]), p.reach * max(box.width, box.height))
         return _square(at_least(surroundings(box, p.margin), least, least), shape, p.size)
 
-    def _look(self, frame: Frame, near: Box, expected: Expectation, wary: bool) -> tuple[Sighting, Array | None]:
+    def _look(
+        self, frame: Frame, near: Box, expected: Expectation, wary: bool, afresh: bool
+    ) -> tuple[Sighting, Array | None]:
         """Return what the network sees and, if that is the target, its colours."""
         p, window = self._p, self._window(near, frame.shape)
         image, grid = window.crop(frame), replace(window, shape=(p.size // STRIDE, p.size // STRIDE))
-        logits, quality = self._stream.steer(image, partial(choose, grid=grid, expected=expected, p=p))
+        logits, quality = self._stream.steer(image, partial(choose, grid=grid, expected=expected, p=p), afresh)
         colours = _colours(image, logits > 0)
         known = np.array([self._first_colours, self._latest_colours])
-        if not colours.any() or (wary and likeness(known, colours).max() < p.least_likeness):
+        is_unlike = not colours.any() or (wary and likeness(known, colours).max() < p.least_likeness)
+        if is_unlike or (afresh and quality < p.good):
             return Sighting(_belief(window, np.full_like(logits, -CERTAIN)), 0), None
         belief = _belief(window, logits)
         logits = belief.logits.clip(-CERTAIN, CERTAIN)

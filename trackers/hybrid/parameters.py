@@ -31,7 +31,8 @@ class HybridParameters:
     pixels: int = parameter(20_000, "working pixels between key frames", ge=1000, le=1_000_000)
     colour: float = parameter(2.0, "the weight of a change in colour under the moved mask", ge=0)
     sharpening: int = parameter(2, "the guided filter's radius, in working pixels", ge=0, le=16)
-    doubt: float = parameter(0.5, "how far signs of error hasten a key frame; at 0, only a loss does", ge=0, le=1)
+    doubt: float = parameter(0.5, "how far signs of error hasten a key frame; at 0, only a failure does", ge=0, le=1)
+    slip: float = parameter(25, "colour levels of mismatch under the moved mask at which the flow has failed", gt=0)
     haste: float = parameter(1.0, "extra frames that each frame counts for after a key frame without confidence", ge=0)
 
     sure: float = parameter(0.6, "the template leads when its match is above this share of its usual value", ge=0)

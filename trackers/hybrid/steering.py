@@ -13,8 +13,11 @@ from figtrack.trackers.sam2.stream import Stream
 class SteeredStream(Stream):
     """A stream in which the caller chooses among the network's masks, and can strike an image from the memory."""
 
-    def steer(self, image: Frame, choose: Callable[[Offer], Choice]) -> tuple[Array, float]:
-        """Follow the object into an image, and remember the chosen mask. Returns its logits and predicted overlap."""
+    def steer(self, image: Frame, choose: Callable[[Offer], Choice], afresh: bool) -> tuple[Array, float]:
+        """Follow the object into an image, and remember the chosen mask. Returns its logits and predicted overlap.
+
+        With `afresh`, all images but the prompted one are forgotten first.
+        """
         chosen: list[Choice] = []
 
         def overrule(_decoder: Any, _inputs: Any, outputs: tuple[Any, ...]) -> tuple[Any, ...]:
@@ -28,10 +31,12 @@ class SteeredStream(Stream):
 
         self._memories = self._session.output_dict_per_obj[self._object]["non_cond_frame_outputs"]
         self._earlier = dict(self._memories)
+        if afresh:
+            self._memories.clear()
         with self._model.mask_decoder.register_forward_hook(overrule):
             return self.follow(image), chosen[0].quality
 
     def revoke(self) -> None:
-        """Forget the latest image."""
+        """Put the memory back as it was before the latest image."""
         self._memories.clear()
         self._memories.update({index + 1: memory for index, memory in self._earlier.items()})
