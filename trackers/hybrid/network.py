@@ -28,6 +28,8 @@ def load_small(checkpoint: str, precision: HybridPrecision, size: int) -> Any:
     model = load_sam2.__wrapped__(checkpoint, floats, size)  # uncached, since it is changed below
     drop_idle_work(model)
     fit_windows(model, size)
+    # For a box, the library swaps an unsteady mask for another, so that a mere rounding could change the object.
+    model.mask_decoder.dynamic_multimask_via_stability = False
     tokens = (size // 16) ** 2
     if precision == "int8":
         for part in (model.vision_encoder, model.memory_attention, model.memory_encoder):  # the decoder costs little
