@@ -126,13 +126,13 @@ class _Tuning(_Entry):
 
 class _File(_Entry):
     trackers: Annotated[list[_Tracker], Listed, Field(min_length=1)]
-    datasets: Annotated[list[_Dataset], Listed, Field(min_length=1)]
+    datasets: Annotated[list[_Dataset], Listed] = []
     init: Annotated[list[Annotated[Init, _one_of("init", Init)]], Listed, Field(min_length=1)] = ["box"]
     protocol: Annotated[ProtocolName, _one_of("protocol", ProtocolName)] = "one-pass"
     tuning: _Tuning = _Tuning()
 
 
-def read_experiment(path: Path) -> Experiment:
+def read_experiment(path: Path, needs_datasets: bool = True) -> Experiment:
     """Read an experiment file, in which paths are relative to the file. Raises `InputError` for any mistake."""
     try:
         with path.open("rb") as stream:
@@ -146,6 +146,8 @@ def read_experiment(path: Path) -> Experiment:
         raise InputError(f"{path}: {' '.join(str(error).split())}") from error
     except ValidationError as error:
         raise InputError(f"{path}: {_explained(error.errors()[0])}") from error
+    if needs_datasets and not file.datasets:
+        raise InputError(f"{path}: `datasets` is missing or empty.")
     datasets = [dataset.spec(path.parent) for dataset in file.datasets]
     return Experiment(trackers, datasets, file.init, file.protocol, tuning=Tuning(**vars(file.tuning)))
 

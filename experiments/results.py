@@ -17,7 +17,7 @@ from figtrack.experiments.report.names import shown, title_of
 from figtrack.experiments.report.terminal import failure_report, remarks, shown_scores, terminal_table
 from figtrack.experiments.run.cases import Case, cases_on_disk
 from figtrack.experiments.run.options import Options
-from figtrack.experiments.score.comparison import Difference, difference, partly_scored, widest
+from figtrack.experiments.score.comparison import Difference, difference, reservations, widest
 from figtrack.experiments.score.table import Scoreboard, score_names
 from figtrack.experiments.store.queries import Run
 from figtrack.metrics.curves import CURVES
@@ -198,7 +198,7 @@ class Results:
 
     def notes(self) -> list[str]:
         """Say why any score is missing, leaves targets out, or is too good to be true."""
-        notes = partly_scored(self.boards, shown_scores(self.boards))
+        notes = reservations(self.boards, shown_scores(self.boards))
         if unscored := [name for name in widest(self.boards).targets if name in widest(self.boards).unscored]:
             names = ", ".join(unscored[:3]) + (f" and {len(unscored) - 3} more" if len(unscored) > 3 else "")
             notes.append(f"No scores for {names}: only the first frame is annotated, and a tracker is given that one.")

@@ -10,7 +10,7 @@ import pandas as pd
 from figtrack.core.errors import InputError
 from figtrack.experiments.report.names import attribute_title, rules_of, shown, title_of
 from figtrack.experiments.report.text import aligned, as_csv, latex_tabular, latex_text, markdown_text
-from figtrack.experiments.score.comparison import partly_scored, require_comparable, widest
+from figtrack.experiments.score.comparison import require_comparable, reservations, widest
 from figtrack.experiments.score.table import Scoreboard
 from figtrack.metrics.means import Interval
 from figtrack.metrics.scores import score_named
@@ -65,7 +65,7 @@ class ScoreTable:
             for group, targets in groups.items()
             for label, cells in _rows(boards, scores, targets, intervals)
         ]
-        notes = [] if by == "target" else partly_scored(boards, scores)
+        notes = [] if by == "target" else reservations(boards, scores)
         return cls(leading.run.heading, list(dict.fromkeys([by, "tracker"])), scores, rows, intervals, notes)
 
     @property

@@ -2,7 +2,7 @@
 
 import time
 import uuid
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack
@@ -167,14 +167,19 @@ class _Comparison:
     def _jobs(self, runs: Iterable[_Underway]) -> list[Job]:
         """List what is left to track, long clips and episodes first, so that the workers finish together.
 
-        A clip's episodes stay together, so that a worker can keep its frames.
+        A clip's jobs stay together, so that a worker can keep what it has decoded.
         """
-        pictures = self.options.pictures
+        cases = sorted(self.cases, key=_longest_first)
+        left = [(case, run) for case in cases for run in runs if case.record.key not in run.records]
+        per_clip = Counter(case.clip.name for case, _ in left)
         return [
-            Job(run.spec, case, self.init, self.options.time_limit, run.folder.new_draft(), [] if pictures else None)
-            for case in sorted(self.cases, key=_longest_first)
-            for run in runs
-            if case.record.key not in run.records
+            Job(
+                *(run.spec, case, self.init, self.options.time_limit),
+                draft=run.folder.new_draft(),
+                attached=[] if self.options.pictures else None,
+                shares_clip=per_clip[case.clip.name] > 1,
+            )
+            for case, run in left
         ]
 
 

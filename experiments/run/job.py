@@ -22,9 +22,9 @@ from figtrack.experiments.run.cases import Case
 from figtrack.experiments.run.identity import identity_here, observer_of
 from figtrack.experiments.run.loop import Step, follow
 from figtrack.experiments.run.machine import processor
-from figtrack.experiments.run.rereading import forget_frames, reread
+from figtrack.experiments.run.rereading import Kept, KeptMasks, kept_of
 from figtrack.experiments.run.watchdog import watchdog
-from figtrack.experiments.score.measuring import Prediction
+from figtrack.experiments.score.measuring import Examination, Prediction
 from figtrack.experiments.spec import TrackerSpec
 from figtrack.experiments.store.folders import Outputs
 from figtrack.experiments.store.schema import Identity, Record
@@ -46,6 +46,7 @@ class Job:
     time_limit: float | None  # None in the user's own process
     draft: Path | None = None
     attached: list[Attached] | None = None  # collects each frame's pictures, if they are to be kept
+    shares_clip: bool = False  # with other jobs for the same workers, which then decode it only once
 
     @property
     def log(self) -> Path | None:
@@ -53,8 +54,8 @@ class Job:
 
     @property
     def lane(self) -> object:
-        """Equal for the episodes of a clip, whose frames a worker keeps."""
-        return self.case.clip.name if self.case.record.episodes > 1 else object()
+        """Equal for the jobs that share a clip."""
+        return self.case.clip.name if self.shares_clip else object()
 
     @property
     def failure(self) -> str:
@@ -91,10 +92,21 @@ class Job:
             yield steps
 
     def _frames(self, episode: Episode) -> Iterator[Frame]:
-        frames, record = self.case.clip.frames, self.case.record
-        if record.episodes == 1:
-            return frames.read(episode.frames)
-        return reread(frames, episode.frames, identity=(record.root, record.clip, record.frames_data))
+        frames = self.case.clip.frames
+        return self._kept.frames(frames, episode.frames) if self.shares_clip else frames.read(episode.frames)
+
+    @property
+    def examination(self) -> Examination:
+        """The case's examination, which reads the masks that are kept if the clip is shared."""
+        examination, clip = self.case.examination, self.case.clip
+        if not (self.shares_clip and clip.masks):
+            return examination
+        return replace(examination, clip=replace(clip, reader=KeptMasks(self._kept, clip.mask_reader)))
+
+    @property
+    def _kept(self) -> Kept:
+        record = self.case.record
+        return kept_of((record.root, record.clip, record.frames_data, record.truth_data))
 
     def warm_up(self, steps: Callable[[Episode], Iterator[Step]]) -> Identity:
         """Load the tracker and run it a little, unless this worker has. Returns the identity of what was loaded."""
@@ -107,7 +119,7 @@ class Job:
 
 def cool_down() -> None:
     """Forget the loaded trackers and frames. Unlike a worker, the user's own process outlives a command."""
-    forget_frames()
+    kept_of.cache_clear()
     _warmed.clear()
 
 
@@ -123,7 +135,7 @@ def track(job: Job) -> tuple[Record, Outputs]:
         identity = job.warm_up(steps)
         pictures: dict[str, None] = {}
         taken = _with_pictures_saved(trace.of(steps(episode)), job, outputs, pictures)
-        table = case.examination.table(_saved(taken, case, outputs))
+        table = job.examination.table(_saved(taken, case, outputs))
     record = replace(
         case.record,
         tracker=identity.key,

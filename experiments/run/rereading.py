@@ -1,11 +1,14 @@
-"""Keeping a clip's decoded frames for its next episode. Decoding a frame takes longer than a quick tracker's step."""
+"""Keeping a clip's decoded frames and masks for its next run. Decoding takes longer than a quick tracker's step."""
 
 from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
 from functools import lru_cache
+from pathlib import Path
 
 import psutil
 
-from figtrack.core.arrays import Frame
+from figtrack.core.arrays import Array, Frame
+from figtrack.core.masks.reading import MaskReader
 from figtrack.core.video import Frames
 from figtrack.experiments.run.machine import all_cores
 
@@ -13,27 +16,42 @@ MOST_KEPT = 512 << 20  # bytes in each worker: about 580 frames of 640×480
 SHARE_OF_FREE_MEMORY = 0.25  # that all workers together may fill
 
 
-def reread(frames: Frames, indices: range, identity: Hashable) -> Iterator[Frame]:
-    """Yield the frames at these positions, and decode only those that are not kept from an earlier call.
+@dataclass
+class Kept:
+    """What has been decoded of one clip, as far as it fits in `room` bytes. Callers must not change the arrays."""
 
-    `identity` must differ for frames that differ. Only the latest clip is kept, and of a long one only what fits.
-    The caller must not change the frames.
-    """
-    kept, room = _store_for(identity)
-    decoded = frames.read([index for index in indices if index not in kept])
-    for index in indices:
-        frame = kept[index] if index in kept else next(decoded)
-        if (len(kept) + 1) * frame.nbytes <= room:
-            kept[index] = frame
-        yield frame
+    room: float
+    _arrays: dict[int | Path, Array] = field(default_factory=dict)  # frames by position, and label maps by file
+
+    def frames(self, frames: Frames, indices: range) -> Iterator[Frame]:
+        """Yield the frames at these positions, and decode only those that are not kept."""
+        decoded = frames.read([index for index in indices if index not in self._arrays])
+        for index in indices:
+            yield self._arrays[index] if index in self._arrays else self._keep(index, next(decoded))
+
+    def labels(self, reader: MaskReader, path: Path) -> Array:
+        """Return a mask file's labels, and decode it only if it is not kept."""
+        return self._arrays[path] if path in self._arrays else self._keep(path, reader.labels(path))
+
+    def _keep(self, key: int | Path, array: Array) -> Array:
+        if array.nbytes <= self.room:
+            self._arrays[key] = array
+            self.room -= array.nbytes
+        return array
 
 
-def forget_frames() -> None:
-    """Free the frames that are kept."""
-    _store_for.cache_clear()
+@dataclass(frozen=True)
+class KeptMasks:
+    """A reader of masks that looks first among those that are kept."""
+
+    kept: Kept
+    reader: MaskReader
+
+    def labels(self, path: Path) -> Array:
+        return self.kept.labels(self.reader, path)
 
 
 @lru_cache(maxsize=1)
-def _store_for(_: Hashable) -> tuple[dict[int, Frame], float]:
-    """Make an empty store of frames by position, and say how many bytes it may hold."""
-    return {}, min(MOST_KEPT, SHARE_OF_FREE_MEMORY * psutil.virtual_memory().available / all_cores())
+def kept_of(identity: Hashable) -> Kept:
+    """Return what this process keeps of a clip, whose `identity` changes with its files. Only the latest is kept."""
+    return Kept(min(MOST_KEPT, SHARE_OF_FREE_MEMORY * psutil.virtual_memory().available / all_cores()))

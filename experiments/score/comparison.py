@@ -36,9 +36,26 @@ def require_comparable(boards: Sequence[Scoreboard]) -> None:
         )
 
 
-def partly_scored(boards: Sequence[Scoreboard], scores: Sequence[str]) -> list[str]:
-    """Say in a sentence which of these means leave out targets that have no true masks, if any do."""
+def reservations(boards: Sequence[Scoreboard], scores: Sequence[str]) -> list[str]:
+    """Say in sentences where the data does not suit these scores."""
     board = widest(boards)
+    return [*_partly_scored(board, scores), *(_too_short_for_eao(board) if "eao" in scores else [])]
+
+
+def _too_short_for_eao(board: Scoreboard) -> list[str]:
+    """Say in a sentence if EAO's interval holds lengths that no run reaches."""
+    low, high = board.rules.eao_interval
+    longest = max((int(rows.step.max(initial=0)) + 1 for rows in board.rows.values()), default=high)
+    if longest >= high:
+        return []
+    return [
+        f"The longest run has {longest} frames, but EAO averages over lengths from {low} to {high}. Beyond its runs, a "
+        "tracker that never fails gets 0, as in VOT's toolkit. To rank by EAO, give a shorter --eao-interval."
+    ]
+
+
+def _partly_scored(board: Scoreboard, scores: Sequence[str]) -> list[str]:
+    """Say in a sentence which of these means leave out targets that have no true masks, if any do."""
     scored = [name for name in board.rows if name not in board.unscored]
     with_masks = sum(bool((board.rows[name].true_area >= 0).any()) for name in scored)
     of_masks = [score_named(name) for name in scores if name != "fps" and board.has(name)]

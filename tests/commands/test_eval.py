@@ -132,6 +132,12 @@ def test_list_explains_parameters():
     assert "σ_r in Eq. 6" in figtrack("list", "amct").stdout
 
 
+def test_an_experiment_file_needs_no_datasets_if_the_command_names_one(clips, tmp_path):
+    write(tmp_path / "e.yaml", "trackers: [static]")
+    assert "`datasets` is missing" in figtrack("eval", "--experiment", "e.yaml", status=2).stderr
+    assert list(results(figtrack("eval", "--experiment", "e.yaml", *clips, "--json", "--no-report"))) == ["static"]
+
+
 def test_a_setting_may_not_contradict_a_label(tmp_path):
     write(tmp_path / "e.yaml", "trackers: [{name: meanshift, label: m, sweep: {bins: [4, 8]}}]\ndatasets: demo")
     words = ["eval", "--experiment", "e.yaml", "--set", "meanshift.bins=2"]

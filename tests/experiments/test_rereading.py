@@ -1,8 +1,12 @@
 import numpy as np
 import pytest
 
+from figtrack import evaluate
+from figtrack.core import video
+from figtrack.core.masks import reading
+from figtrack.datasets.synthetic import Scene
 from figtrack.experiments.run import rereading
-from figtrack.experiments.run.rereading import forget_frames, reread
+from figtrack.experiments.run.rereading import kept_of
 
 
 class Counted:
@@ -19,13 +23,13 @@ class Counted:
 
 @pytest.fixture(autouse=True)
 def _no_frames_kept():
-    forget_frames()
+    kept_of.cache_clear()
     yield
-    forget_frames()
+    kept_of.cache_clear()
 
 
 def shown(frames, indices):
-    return [frame[0, 0, 0] for frame in reread(frames, indices, identity=frames.first)]
+    return [frame[0, 0, 0] for frame in kept_of(frames.first).frames(frames, indices)]
 
 
 def test_a_later_episode_decodes_only_its_new_frames():
@@ -44,3 +48,15 @@ def test_frames_past_the_limit_are_decoded_again(monkeypatch):
     frames = Counted()
     assert shown(frames, range(4)) == shown(frames, range(4)) == [0, 1, 2, 3]
     assert frames.decoded == [0, 1, 2, 3, 2, 3]
+
+
+def test_a_second_tracker_decodes_no_file_again_and_scores_as_it_does_alone(tmp_path, monkeypatch):
+    Scene(length=6).save(tmp_path / "clips/a")
+    alone = evaluate("meanshift", "folder", "clips", jobs=0, out="alone").frames
+    decoded = []
+    for module, name in ((video, "read_frame"), (reading, "read_picture")):
+        read = getattr(module, name)
+        monkeypatch.setattr(module, name, lambda path, read=read: decoded.append(path) or read(path))
+    both = evaluate(["static", "meanshift"], "folder", "clips", jobs=0).frames
+    assert sorted(path.parent.name for path in decoded if path.stem == "00005") == ["frames", "masks"]
+    assert list(both[both["tracker"] == "meanshift"]["mask_iou"]) == list(alone["mask_iou"])

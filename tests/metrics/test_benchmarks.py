@@ -14,6 +14,7 @@ from PIL import Image
 
 import made
 from figtrack import InputError, evaluate, score
+from figtrack.datasets.synthetic import Scene
 from figtrack.experiments.protocols import PROTOCOLS
 from figtrack.experiments.spec import DatasetSpec
 from made import Wandering, WanderingMask
@@ -42,6 +43,16 @@ def test_vot(tracker, expected):
     holds(results, **expected)
     holds(score(unpacked(results), **data), **expected)
     assert "occlusion" in results.export("by.csv", by="attribute").read_text()
+
+
+def test_eao_says_when_the_clips_are_too_short_for_its_interval(caplog):
+    Scene(length=12).save(Path("clips/a"))
+    data = {"dataset": "folder", "root": "clips", "protocol": "multi-start", "jobs": 0}
+    assert evaluate("static", eao_interval=(2, 12), **data).summary["eao"]["static"] > 0
+    assert "The longest run" not in caplog.text
+    results = evaluate("static", eao_interval=(2, 13), **data)
+    assert "The longest run has 12 frames" in caplog.text
+    assert "The longest run has 12 frames" in results.export("table.md").read_text(encoding="utf-8")
 
 
 def test_vots_with_an_absent_target():

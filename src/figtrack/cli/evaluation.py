@@ -48,7 +48,7 @@ def evaluate(
     if experiment:
         from figtrack.experiments.config import read_experiment
 
-        plan = read_experiment(experiment)
+        plan = read_experiment(experiment, needs_datasets=not dataset)
     if dataset or not experiment:
         datasets = [o.dataset_spec(dataset, root, split, sequences)]
     else:
