@@ -81,7 +81,7 @@ def _trials(experiment: Experiment, any_spec: TrackerSpec, options: Options) -> 
         for _, group in groupby(cases, key=lambda case: case.clip.name):
             of_clip = list(group)
             for init in experiment.inits:
-                jobs = [Job(any_spec, case, init, options.time_limit) for case in of_clip]
+                jobs = [Job(any_spec, case, init, options.time_limit, shares_clip=len(of_clip) > 1) for case in of_clip]
                 trials.append(Trial(jobs, Manifest(Identity("", "", ""), init, scope)))
     return trials
 

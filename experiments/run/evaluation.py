@@ -174,7 +174,10 @@ class _Comparison:
         per_clip = Counter(case.clip.name for case, _ in left)
         return [
             Job(
-                *(run.spec, case, self.init, self.options.time_limit),
+                run.spec,
+                case,
+                self.init,
+                self.options.time_limit,
                 draft=run.folder.new_draft(),
                 attached=[] if self.options.pictures else None,
                 shares_clip=per_clip[case.clip.name] > 1,

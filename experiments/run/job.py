@@ -157,7 +157,7 @@ def track(job: Job) -> tuple[Record, Outputs]:
 def measure(job: Job) -> Record:
     """Track an episode only to score it, and save nothing."""
     with job.running() as steps:
-        table = job.case.examination.table(Prediction(step.index, step.regions) for step in steps(job.case.episode))
+        table = job.examination.table(Prediction(step.index, step.regions) for step in steps(job.case.episode))
     return replace(job.case.record, table=table)
 
 
